@@ -3,10 +3,8 @@ package io.sluice.redis.source;
 import io.sluice.redis.client.Arguments;
 import io.sluice.redis.client.ErrorReply;
 import io.sluice.redis.client.RedisLink;
-import io.sluice.redis.client.Replies;
 import io.sluice.redis.command.Entry;
 import java.io.DataInput;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -67,10 +65,7 @@ final class PeekFeed extends Feed {
         if (reply instanceof ErrorReply) {
           return Page.failed((ErrorReply) reply, pops.key, whenEmpty, position(from));
         }
-        List<Entry> entries = new ArrayList<>();
-        for (Object item : Replies.array(reply)) {
-          entries.add(Entry.of(pops.key, (byte[]) item));
-        }
+        List<Entry> entries = pops.entries(reply);
         if (fromTail) {
           Collections.reverse(entries);
         }

@@ -7,7 +7,6 @@ import io.sluice.redis.client.Replies;
 import io.sluice.redis.client.Request;
 import io.sluice.redis.client.Script;
 import io.sluice.redis.command.Entry;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -135,10 +134,7 @@ final class PopCursor implements Cursor.Committing {
     if (reply instanceof ErrorReply) {
       return Page.failed((ErrorReply) reply, feed.key, whenEmpty, from.toBytes());
     }
-    List<Entry> entries = new ArrayList<>();
-    for (Object item : Replies.array(reply)) {
-      entries.add(Entry.of(feed.key, (byte[]) item));
-    }
+    List<Entry> entries = feed.entries(reply);
     if (entries.isEmpty()) {
       return Page.empty(whenEmpty, new Position(from.id, from.index, ends).toBytes());
     }
