@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +47,7 @@ public final class KeyspaceScan {
     }
 
     /** The start of a scan of every slot. */
-    public static Position start() {
+    private static Position start() {
       BitSet slots = new BitSet();
       slots.set(0, Slots.COUNT);
       return new Position(slots);
@@ -85,6 +86,19 @@ public final class KeyspaceScan {
     this.structure = structure;
     seen = deduplicate ? new HashSet<>() : null;
     position = start;
+  }
+
+  /** Lists every matching key once, a page at a time. It blocks, so not on the link's loop. */
+  public static void forEachPage(
+      RedisLink link,
+      byte[] pattern,
+      Structure structure,
+      ThrowingConsumer<List<byte[]>, InterruptedException> action)
+      throws InterruptedException {
+    KeyspaceScan scan = new KeyspaceScan(link, pattern, structure, true, Position.start());
+    while (!scan.position.isEnd()) {
+      action.accept(RedisLink.await(scan.next()));
+    }
   }
 
   public Position position() {

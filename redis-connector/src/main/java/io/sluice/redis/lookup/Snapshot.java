@@ -73,16 +73,15 @@ final class Snapshot<T> implements CacheReloadTrigger.Context {
     LoadedEntries<T> loaded = new LoadedEntries<>(byName);
     if (keys.pattern().isEmpty()) {
       read(keys.probes(), loaded);
-      return loaded;
-    }
-    KeyspaceScan scan =
-        new KeyspaceScan(
-            link, keys.pattern().get(), query.structure(), true, KeyspaceScan.Position.start());
-    while (!scan.position().isEnd()) {
-      List<byte[]> found = await(scan.next());
-      read(found.stream().map(key -> new Probe(key, null)).collect(Collectors.toList()), loaded);
+    } else {
+      KeyspaceScan.forEachPage(
+          link, keys.pattern().get(), query.structure(), page -> read(probesOf(page), loaded));
     }
     return loaded;
+  }
+
+  private static List<Probe> probesOf(List<byte[]> keys) {
+    return keys.stream().map(key -> new Probe(key, null)).collect(Collectors.toList());
   }
 
   private void read(List<Probe> probes, LoadedEntries<T> into) throws InterruptedException {

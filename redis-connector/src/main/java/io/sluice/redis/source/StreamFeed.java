@@ -124,12 +124,8 @@ public final class StreamFeed extends Feed {
   }
 
   private List<byte[]> matches(RedisLink link) throws InterruptedException {
-    KeyspaceScan scan =
-        new KeyspaceScan(link, keyOrPattern, Structure.STREAM, true, KeyspaceScan.Position.start());
     List<byte[]> keys = new ArrayList<>();
-    while (!scan.position().isEnd()) {
-      keys.addAll(RedisLink.await(scan.next()));
-    }
+    KeyspaceScan.forEachPage(link, keyOrPattern, Structure.STREAM, keys::addAll);
     keys.sort(Arrays::compare);
     return keys;
   }
