@@ -100,7 +100,7 @@ final class GroupCursor implements Cursor.Committing {
               if (Arrays.stream(replies).anyMatch(ErrorReply.class::isInstance)) {
                 return;
               }
-              StreamInfo info = new StreamInfo(key, replies[0]);
+              StreamInfo info = StreamInfo.of(key, replies[0]);
               StreamId next = firstId(replies[1]);
               StreamId pending = firstId(replies[2]);
               if (next != null
@@ -177,7 +177,7 @@ final class GroupCursor implements Cursor.Committing {
   private CompletableFuture<Page> unlessAlreadyRead(Object stream, Object read) {
     List<Entry> entries = entriesOf(read);
     if (!entries.isEmpty()) {
-      StreamInfo info = new StreamInfo(key, stream);
+      StreamInfo info = StreamInfo.of(key, stream);
       info.checkGroupMissedNothing(group, loss);
       if (isRead(entries.get(0))) {
         // A failover set the group back. Among several consumers, nobody knows who had

@@ -48,7 +48,7 @@ final class StreamCursor implements Cursor {
       return CompletableFuture.completedFuture(advance(entries));
     }
     return link.call(link.slot(key), StreamInfo.request(key, pageSize.get()))
-        .thenApply(info -> bridge(new StreamInfo(key, info), entries));
+        .thenApply(info -> bridge(StreamInfo.of(key, info), entries));
   }
 
   /** Goes on from an id that the stream does not have. */

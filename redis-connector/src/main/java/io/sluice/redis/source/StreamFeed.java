@@ -102,21 +102,28 @@ public final class StreamFeed extends Feed {
       throws InterruptedException {
     List<byte[]> keys = isPattern ? matches(link) : new ArrayList<>(List.of(keyOrPattern));
     keys.removeIf(key -> known.contains(splitId(key)));
-    Object[] infos =
-        RedisLink.await(
-            link.send(
-                keys.stream()
-                    .map(key -> new Request(link.slot(key), StreamInfo.request(key, 1)))
-                    .collect(Collectors.toList())));
+    // All of a stream that appears while the job runs is new.
+    boolean skipsPast = fromLatest && (first || !isPattern);
+    Object[] replies = skipsPast || bounded ? describe(link, keys) : null;
     List<Split> splits = new ArrayList<>();
-    for (int i = 0; i < infos.length; i++) {
+    for (int i = 0; i < keys.size(); i++) {
       byte[] key = keys.get(i);
       // A key of another type is for the reader to report, as bad data.
-      Object reply = infos[i] instanceof ErrorReply ? new ErrorReply("ERR no such key") : infos[i];
-      StreamPosition start = start(key, new StreamInfo(key, reply), first || !isPattern);
-      splits.add(new Split(splitId(key), start.toBytes()));
+      StreamInfo info =
+          replies == null || replies[i] instanceof ErrorReply
+              ? StreamInfo.empty(key)
+              : StreamInfo.of(key, replies[i]);
+      splits.add(new Split(splitId(key), start(key, info, skipsPast).toBytes()));
     }
     return splits;
+  }
+
+  private static Object[] describe(RedisLink link, List<byte[]> keys) throws InterruptedException {
+    return RedisLink.await(
+        link.send(
+            keys.stream()
+                .map(key -> new Request(link.slot(key), StreamInfo.request(key, 1)))
+                .collect(Collectors.toList())));
   }
 
   private String splitId(byte[] key) {
@@ -130,10 +137,9 @@ public final class StreamFeed extends Feed {
     return keys;
   }
 
-  /** All of a stream that appears while the job runs is new. */
-  private StreamPosition start(byte[] key, StreamInfo info, boolean wasThereAtStart) {
+  private StreamPosition start(byte[] key, StreamInfo info, boolean skipsPast) {
     StreamId end = bounded ? info.lastId : null;
-    if (fromLatest && wasThereAtStart) {
+    if (skipsPast) {
       return new StreamPosition(key, info.lastId, info.added, end);
     }
     return firstId == null

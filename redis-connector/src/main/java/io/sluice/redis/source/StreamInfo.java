@@ -28,14 +28,24 @@ final class StreamInfo {
   /** How many of them are gone. */
   final long removed;
 
-  StreamInfo(byte[] key, Object answer) {
+  private StreamInfo(byte[] key, @Nullable Object reply) {
     this.key = key;
-    boolean absent = answer instanceof ErrorReply && ((ErrorReply) answer).is("ERR no such key");
-    reply = absent ? null : answer;
+    this.reply = reply;
     firstEntries = entries(key, Replies.field(reply, "entries"));
     lastId = id(reply, "last-generated-id");
-    added = absent ? 0 : count(reply, "entries-added");
-    removed = absent || added == UNKNOWN ? added : added - count(reply, "length");
+    added = reply == null ? 0 : count(reply, "entries-added");
+    removed = reply == null || added == UNKNOWN ? added : added - count(reply, "length");
+  }
+
+  /** Reads the reply to a {@link #request}. */
+  static StreamInfo of(byte[] key, Object reply) {
+    boolean isAbsent = reply instanceof ErrorReply && ((ErrorReply) reply).is("ERR no such key");
+    return isAbsent ? empty(key) : new StreamInfo(key, reply);
+  }
+
+  /** A stream that has never had an entry. */
+  static StreamInfo empty(byte[] key) {
+    return new StreamInfo(key, null);
   }
 
   static Arguments request(byte[] key, int entries) {
