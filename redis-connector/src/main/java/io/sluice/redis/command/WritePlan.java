@@ -96,11 +96,14 @@ public final class WritePlan implements Serializable {
     return expiry.ofField ? "HPEXPIRE" : "PEXPIRE";
   }
 
+  /** Whether adding one member may remove another. */
+  public boolean trimsScores() {
+    return command.structure() == Structure.SORTED_SET && (maxLength > 0 || trimBy != null);
+  }
+
   /** An empty buffer for one key. */
   public KeyWrites newWrites() {
-    boolean trimsScores =
-        command.structure() == Structure.SORTED_SET && (maxLength > 0 || trimBy != null);
-    if (trimsScores || (ifAbsent != IfAbsent.OFF && command.structure() == Structure.HASH)) {
+    if (trimsScores() || (ifAbsent != IfAbsent.OFF && command.structure() == Structure.HASH)) {
       return new UnmergedWrites(this);
     }
     return expiry.ofField ? new FieldwiseWrites(this) : newMerged();

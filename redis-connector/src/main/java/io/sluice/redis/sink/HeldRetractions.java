@@ -17,12 +17,15 @@ final class HeldRetractions {
 
   private static final int MAX_HELD = 4096;
 
+  private final boolean byKey;
   private final Consumer<Change> next;
   private Map<Bytes, Change> young = new LinkedHashMap<>();
   private Map<Bytes, Change> old = new LinkedHashMap<>();
   private long lastAging;
 
-  HeldRetractions(Consumer<Change> next) {
+  /** By key, any later change of the key lets it go: a trim must not count what was retracted. */
+  HeldRetractions(boolean byKey, Consumer<Change> next) {
+    this.byKey = byKey;
     this.next = next;
   }
 
@@ -32,7 +35,7 @@ final class HeldRetractions {
       next.accept(change);
       return;
     }
-    Bytes entry = change.entry();
+    Bytes entry = byKey ? new Bytes(change.key()) : change.entry();
     release(young, entry);
     release(old, entry);
     if (!retracts) {

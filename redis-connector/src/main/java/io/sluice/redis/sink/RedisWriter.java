@@ -37,7 +37,7 @@ final class RedisWriter<T> implements CommittingSinkWriter<T, Chunk> {
   private final SinkMetrics metrics;
   private final RedisLink link;
   private final Outlet outlet;
-  private final HeldRetractions retractions = new HeldRetractions(this::buffer);
+  private final HeldRetractions retractions;
   private final @Nullable SinkLimit limit;
   private Batch batch;
   private boolean timerSet;
@@ -61,6 +61,7 @@ final class RedisWriter<T> implements CommittingSinkWriter<T, Chunk> {
     clock = context.getProcessingTimeService();
     metrics = new SinkMetrics(context.metricGroup(), settings);
     batch = new Batch(plan, 0);
+    retractions = new HeldRetractions(plan.trimsScores(), this::buffer);
     link = new RedisLink(settings.connection);
     MailboxExecutor mailbox = context.getMailboxExecutor();
     var unused =

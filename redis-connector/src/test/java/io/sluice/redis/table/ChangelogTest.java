@@ -172,4 +172,33 @@ class ChangelogTest extends SqlTestBase {
 
     assertThat(sql.select("SELECT n, k FROM t")).containsExactly("2, a", "5, c");
   }
+
+  @Test
+  void anUpdateOfOneEntryRemovesNothingThoughEveryRowIsFlushed() throws Exception {
+    String singly = ", 'sink.buffer-flush.max-rows'='1'";
+    String counts = " FROM (VALUES 'a', 'a', 'a') v(k) GROUP BY k";
+    redis.masters().get(0).commands().configResetstat();
+    sql.table("t1 (k STRING, n BIGINT)", "'command'='set'" + singly)
+        .table("t2 (k STRING, n BIGINT)", "'command'='hset', 'key'='h'" + singly)
+        .table("t3 (n BIGINT, k STRING)", "'command'='zadd', 'key'='z'" + singly)
+        .runAll(
+            "INSERT INTO t1 SELECT k, COUNT(*)" + counts,
+            "INSERT INTO t2 SELECT k, COUNT(*)" + counts,
+            "INSERT INTO t3 SELECT COUNT(*), k" + counts);
+
+    assertThat(redis.commands().info("commandstats"))
+        .contains("cmdstat_hset:calls=3,", "cmdstat_zadd:calls=3,")
+        .doesNotContain("cmdstat_del", "cmdstat_hdel", "cmdstat_zrem");
+    assertThat(keys.contents()).containsExactly("a=3", "h={a=3}", "z=(a:3.0)");
+  }
+
+  @Test
+  void aMemberThatChangesPushesNoOtherOutOfACappedSet() throws Exception {
+    sql.table(
+            "t (n BIGINT, k STRING)",
+            "'command'='zadd', 'key'='z', 'format'='csv', 'sink.max-length'='2'")
+        .run("INSERT INTO t SELECT COUNT(*), k FROM (VALUES 'a', 'b', 'b', 'b') v(k) GROUP BY k");
+
+    assertThat(keys.contents()).containsExactly("z=(1,a:1.0, 3,b:3.0)");
+  }
 }
