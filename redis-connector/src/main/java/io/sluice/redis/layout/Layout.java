@@ -80,16 +80,27 @@ public final class Layout implements Serializable {
     return !primaryKey.isEmpty();
   }
 
-  /** Whether an update can never move a row to another entry, so that it needs no retraction. */
-  public boolean primaryKeyFixesEntry() {
+  /** The indexes of the columns that make the key, and the one field or member. */
+  public int[] entryColumns() {
+    return entry().stream().mapToInt(column -> column.index).distinct().toArray();
+  }
+
+  private List<Column> entry() {
     List<Column> entry = new ArrayList<>(key.columns);
     if (name != null) {
       entry.addAll(name.columns);
     }
-    for (int i = 0; i < stored.size(); i++) {
-      if (isMemberWholeRow() || (storage == Storage.PAIRS && i % 2 == 0)) {
-        entry.add(stored.get(i));
-      }
+    if (isMemberWholeRow()) {
+      entry.addAll(stored);
+    }
+    return entry;
+  }
+
+  /** Whether an update can never move a row to another entry, so that it needs no retraction. */
+  public boolean primaryKeyFixesEntry() {
+    List<Column> entry = entry();
+    for (int i = 0; storage == Storage.PAIRS && i < stored.size(); i += 2) {
+      entry.add(stored.get(i));
     }
     return hasPrimaryKey() && primaryKey.containsAll(entry);
   }

@@ -3,11 +3,13 @@ package io.sluice.redis.table;
 import io.sluice.redis.client.RedisConnection;
 import io.sluice.redis.command.Expiry;
 import io.sluice.redis.layout.Layout;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
@@ -25,11 +27,15 @@ final class RedisTable {
   final Expiry expiry;
   final RedisConnection connection;
 
+  /** The job's {@code table.exec.state.ttl}. */
+  final Duration stateRetention;
+
   RedisTable(DynamicTableFactory.Context context, OptionValues values) {
     this.values = values;
     name = context.getObjectIdentifier().getObjectName();
     schema = context.getCatalogTable().getResolvedSchema();
     connection = ConnectionOptions.read(values);
+    stateRetention = context.getConfiguration().get(ExecutionConfigOptions.IDLE_STATE_RETENTION);
     String zoneId = context.getConfiguration().get(TableConfigOptions.LOCAL_TIME_ZONE);
     ZoneId zone = zoneId.equals("default") ? ZoneId.systemDefault() : ZoneId.of(zoneId);
     expiry = LayoutOptions.expiry(values, zone);

@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -44,11 +47,16 @@ class RedisTableSink implements DynamicTableSink, SupportsWritingMetadata {
   private final Command command;
   private final @Nullable EncodingFormat<SerializationSchema<RowData>> format;
   private boolean hasTtl;
+  private DataType consumed;
+
+  /** What the planner offered first. It later asks about changes that the query may not make. */
+  private @Nullable ChangelogMode input;
 
   RedisTableSink(RedisTable table, @Nullable EncodingFormat<SerializationSchema<RowData>> format) {
     this.table = table;
     this.format = format;
     command = table.layout.command();
+    consumed = table.schema.toPhysicalRowDataType();
   }
 
   static RedisTableSink of(
@@ -72,6 +80,7 @@ class RedisTableSink implements DynamicTableSink, SupportsWritingMetadata {
 
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode requested) {
+    input = input == null ? requested : input;
     if (requested.containsOnly(RowKind.INSERT)) {
       return ChangelogMode.insertOnly();
     }
@@ -84,6 +93,15 @@ class RedisTableSink implements DynamicTableSink, SupportsWritingMetadata {
     return command.effect() == Effect.REPLACE && table.layout.primaryKeyFixesEntry()
         ? UPSERTS
         : ChangelogMode.all();
+  }
+
+  /** Whether the query's retractions remove entries, with no help from Flink in their order. */
+  private boolean retracts() {
+    return input != null
+        && !input.containsOnly(RowKind.INSERT)
+        && command.effect() == Effect.REPLACE
+        && !table.layout.primaryKeyFixesEntry()
+        && !table.values.get(SinkOptions.IGNORE_DELETE);
   }
 
   private boolean checkTakesUpdates() {
@@ -119,8 +137,9 @@ class RedisTableSink implements DynamicTableSink, SupportsWritingMetadata {
   }
 
   @Override
-  public void applyWritableMetadata(List<String> keys, DataType consumed) {
+  public void applyWritableMetadata(List<String> keys, DataType type) {
     hasTtl = !keys.isEmpty();
+    consumed = type;
   }
 
   @Override
@@ -140,11 +159,26 @@ class RedisTableSink implements DynamicTableSink, SupportsWritingMetadata {
       @Override
       public DataStreamSink<?> consumeDataStream(
           ProviderContext provider, DataStream<RowData> rows) {
-        DataStreamSink<RowData> attached = sink.attachTo(rows).name(table.name);
+        DataStream<RowData> changes =
+            retracts() && LiveRows.areNeededFor(rows) ? inOrder(rows, context, provider) : rows;
+        DataStreamSink<RowData> attached = sink.attachTo(changes).name(table.name);
         provider.generateUid("redis").ifPresent(attached::uid);
         return attached;
       }
     };
+  }
+
+  private DataStream<RowData> inOrder(
+      DataStream<RowData> changes, Context context, ProviderContext provider) {
+    SerializerConfig config = changes.getExecutionConfig().getSerializerConfig();
+    int[] all = IntStream.range(0, consumed.getChildren().size()).toArray();
+    var entry = new PackedColumns(consumed, table.layout.entryColumns(), context, config);
+    var live =
+        new LiveRows(new PackedColumns(consumed, all, context, config), table.stateRetention);
+    var ordered = changes.keyBy(entry, Types.STRING).process(live, changes.getType());
+    ordered.name("LiveRows").getTransformation().setParallelism(changes.getParallelism(), false);
+    provider.generateUid("redis-live-rows").ifPresent(ordered::uid);
+    return ordered;
   }
 
   @SuppressWarnings("deprecation") // Its successor is not in Flink 1.20.
@@ -189,6 +223,8 @@ class RedisTableSink implements DynamicTableSink, SupportsWritingMetadata {
   public DynamicTableSink copy() {
     RedisTableSink copy = TargetColumns.newSink(table, format);
     copy.hasTtl = hasTtl;
+    copy.consumed = consumed;
+    copy.input = input;
     return copy;
   }
 

@@ -1,0 +1,95 @@
+package io.sluice.redis.table;
+
+import static org.apache.flink.types.RowKind.DELETE;
+import static org.apache.flink.types.RowKind.INSERT;
+import static org.apache.flink.types.RowKind.UPDATE_AFTER;
+import static org.apache.flink.types.RowKind.UPDATE_BEFORE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.redis.SqlTestBase;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.table.api.ExplainDetail;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The halves of an update may pass through different subtasks, and arrive in any order. */
+class ShuffledUpdatesTest extends SqlTestBase {
+  /** Each of 20 keys counts up to 10, and every count is joined in the subtask of its value. */
+  @BeforeEach
+  void declareAJoin() {
+    sql.start(
+        """
+        CREATE TABLE numbers (n BIGINT) WITH ('connector'='datagen',
+          'fields.n.kind'='sequence', 'fields.n.start'='1', 'fields.n.end'='200')""");
+    sql.start(
+        """
+        CREATE VIEW joined AS SELECT k, n
+        FROM (SELECT MOD(n, 20) AS k, COUNT(*) AS c FROM numbers GROUP BY MOD(n, 20))
+        JOIN numbers ON n = c""");
+  }
+
+  @Test
+  void aJoinLosesNoRowAndLeavesNoOldOne() throws Exception {
+    sql.tables.getConfig().set("table.exec.state.ttl", "1 h");
+    sql.table("t1 (k BIGINT, n BIGINT, ttl BIGINT METADATA)", "'key'='s:<k>'")
+        .table("t2 (k BIGINT)", "'command'='sadd', 'key'='members', 'sink.parallelism'='3'")
+        .table("t3 (n BIGINT, k BIGINT)", "'command'='zadd', 'key'='z', 'format'='csv'")
+        .table("t4 (k BIGINT PRIMARY KEY NOT ENFORCED, n BIGINT)", "'command'='hset', 'key'='h'")
+        .runAll(
+            "INSERT INTO t1 SELECT k, n, 600 FROM joined",
+            "INSERT INTO t2 SELECT k FROM joined",
+            "INSERT INTO t3 SELECT n, k FROM joined",
+            "INSERT INTO t4 SELECT k, n FROM joined ON CONFLICT DO DEDUPLICATE");
+
+    assertThat(redis.commands().keys("s:*"))
+        .hasSize(20)
+        .allMatch(key -> redis.commands().get(key).equals("10") && redis.commands().ttl(key) > 0);
+    assertThat(redis.commands().scard("members")).isEqualTo(20);
+    assertThat(redis.commands().zrange("z", 0, -1)).hasSize(20).allMatch(m -> m.startsWith("10,"));
+    assertThat(redis.commands().hvals("h")).hasSize(20).containsOnly("10");
+  }
+
+  @Test
+  void aLateRetractionTakesOnlyItsOwnRow() throws Exception {
+    sql.streams.setParallelism(1);
+    sql.tables.getConfig().set("parallelism.default", "1");
+    var changes =
+        sql.streams.fromData(
+            Types.ROW_NAMED(new String[] {"k", "v"}, Types.STRING, Types.STRING),
+            Row.ofKind(INSERT, "overtaken", "1"),
+            Row.ofKind(UPDATE_AFTER, "overtaken", "3"),
+            Row.ofKind(UPDATE_BEFORE, "overtaken", "1"),
+            Row.ofKind(UPDATE_AFTER, "overtaken", "2"),
+            Row.ofKind(UPDATE_BEFORE, "overtaken", "2"),
+            Row.ofKind(INSERT, "unequal", "1"),
+            Row.ofKind(UPDATE_AFTER, "unequal", "2"),
+            Row.ofKind(UPDATE_BEFORE, "unequal", "made anew"),
+            Row.ofKind(INSERT, "gone", "1"),
+            Row.ofKind(DELETE, "gone", "made anew"));
+    var shuffled = changes.global().map(row -> row, changes.getType()).global();
+    sql.tables.createTemporaryView("changes", sql.tables.fromChangelogStream(shuffled));
+    sql.table("t1 (k STRING, v STRING)", "")
+        .table("t2 (k STRING, f STRING, v INT, g STRING, w INT)", "'command'='hmset', 'key'='<k>!'")
+        .runAll(
+            "INSERT INTO t1 TABLE changes",
+            "INSERT INTO t2 SELECT k, v, 0, 'x', 0 FROM changes WHERE k = 'overtaken'");
+
+    assertThat(keys.contents())
+        .containsExactly("overtaken!={3=0, x=0}", "overtaken=3", "unequal=2");
+  }
+
+  @Test
+  void onlyShuffledUpdatesCostState() {
+    sql.table("t (k BIGINT, n BIGINT)", "");
+
+    assertThat(plan("TABLE joined")).contains("LiveRows");
+    assertThat(plan("SELECT n, COUNT(*) FROM numbers GROUP BY n")).doesNotContain("LiveRows");
+    assertThat(plan("SELECT * FROM numbers a JOIN numbers b ON a.n = b.n + 1"))
+        .doesNotContain("LiveRows");
+  }
+
+  private String plan(String query) {
+    return sql.tables.explainSql("INSERT INTO t " + query, ExplainDetail.JSON_EXECUTION_PLAN);
+  }
+}
