@@ -26,6 +26,9 @@ public final class Layout implements Serializable {
   final List<Column> columns;
   final Template key;
 
+  /** Whether the key is one column by position, so that no key is another table's. */
+  final boolean keyIsColumn;
+
   /** The field, or a member that is one column. */
   final @Nullable Template name;
 
@@ -46,6 +49,7 @@ public final class Layout implements Serializable {
     command = shape.command;
     columns = List.copyOf(dealt.columns);
     key = dealt.key;
+    keyIsColumn = shape.key == null && key.isBare();
     name = dealt.name;
     number = dealt.number;
     storage = dealt.storage;

@@ -111,7 +111,7 @@ public final class RowDecoder implements EntryDecoder<RowData> {
 
   @SuppressWarnings("ReferenceEquality") // Equal arrays are merely parsed again.
   private boolean keyFits(byte[] key) {
-    if (layout.key.columns.isEmpty() || layout.key.isBare()) {
+    if (layout.key.columns.isEmpty() || layout.keyIsColumn) {
       return true;
     }
     if (key != lastKey) {
@@ -165,7 +165,7 @@ public final class RowDecoder implements EntryDecoder<RowData> {
 
   /** Fills in what the value lacks from the key, the name and the score, and adds the metadata. */
   private RowData complete(Entry entry, GenericRowData row) {
-    if (layout.key.isBare()) {
+    if (layout.keyIsColumn) {
       fill(row, layout.key.columns.get(0), entry.key());
     } else if (keyValues != null) {
       fill(row, layout.key, keyValues);

@@ -22,6 +22,17 @@ class LayoutTest extends SqlTestBase {
   }
 
   @Test
+  void aTemplateOfOneColumnPassesOverOtherKeysToo() throws Exception {
+    keys.given("SET 7 a", "SET settings b");
+    sql.table("templated (id INT, v STRING)", "'key'='<id>'")
+        .table("positional (id INT, v STRING)", "");
+
+    assertThat(sql.select("TABLE templated")).containsExactly("7, a");
+    assertThat(sql.metric("skippedKeys")).isEqualTo(1);
+    assertThat(sql.failure("TABLE positional")).contains("'settings' is not a valid INT");
+  }
+
+  @Test
   void aValueThatWouldShareAKeyFails() throws Exception {
     sql.table("t (a STRING, b STRING, v INT)", "'key'='<a>:<b>'")
         .run("INSERT INTO t VALUES ('x', 'y:z', 1)");
