@@ -192,7 +192,8 @@ final class Exchange {
     return error.is("NOPERM")
         ? error
             + ". The user needs the table's keys and commands; counters, expiry and pops also need"
-            + " EVAL, EVALSHA and the keys under 'sink.marker-prefix'."
+            + " EVAL and EVALSHA, counters the keys under 'sink.marker-prefix', and pops and groups"
+            + " those under '__sluice:'."
         : error.message();
   }
 

@@ -111,12 +111,9 @@ final class ConnectionOptions {
     switch (values.find(MODE).orElseGet(() -> inferMode(values))) {
       case CLUSTER:
         checkArgument(
-            values.has(CLUSTER_NODES) || values.has(HOST),
+            values.has(CLUSTER_NODES),
             "A Cluster needs the option 'cluster-nodes', as in 'host:6379,host:6380'.");
-        return values
-            .map(CLUSTER_NODES, RedisConnection::cluster)
-            .or(() -> values.map(HOST, host -> RedisConnection.cluster(address(host, values))))
-            .orElseThrow();
+        return values.map(CLUSTER_NODES, RedisConnection::cluster).orElseThrow();
       case SENTINEL:
         checkArgument(
             values.has(MASTER_NAME) && values.has(SENTINELS),
@@ -132,11 +129,6 @@ final class ConnectionOptions {
         int port = values.get(PORT);
         return values.map(HOST, host -> RedisConnection.standalone(host, port)).orElseThrow();
     }
-  }
-
-  private static String address(String host, OptionValues values) {
-    boolean bareIpv6 = host.contains(":") && !host.startsWith("[");
-    return (bareIpv6 ? "[" + host + "]" : host) + ":" + values.get(PORT);
   }
 
   private static Mode inferMode(OptionValues values) {

@@ -44,10 +44,7 @@ final class Feeds {
 
   private static Optional<Keys> oneKey(RedisTable table) {
     OptionValues values = table.values;
-    checkArgument(
-        !values.has(ScanOptions.KEY) || !values.has(ScanOptions.PATTERN),
-        "Set 'scan.key' or 'scan.pattern', not both.");
-    Optional<byte[]> key = values.map(ScanOptions.KEY, Bytes::utf8);
+    Optional<byte[]> key = scanKey(values).map(Bytes::utf8);
     byte[] name = values.map(ScanOptions.ENTRY, Bytes::utf8).orElse(null);
     if (name != null) {
       key = key.or(table.layout::fixedKey);
@@ -59,13 +56,20 @@ final class Feeds {
     return key.map(bytes -> Keys.named(List.of(new Probe(bytes, name))));
   }
 
+  private static Optional<String> scanKey(OptionValues values) {
+    checkArgument(
+        !values.has(ScanOptions.KEY) || !values.has(ScanOptions.PATTERN),
+        "Set 'scan.key' or 'scan.pattern', not both.");
+    return values.find(ScanOptions.KEY);
+  }
+
   static Feed arrivals(RedisTable table) {
     Command command = table.layout.command();
     Optional<String> pattern = table.values.find(ScanOptions.PATTERN);
-    Optional<String> key =
-        table.values.find(ScanOptions.KEY).or(() -> table.layout.fixedKey().map(Bytes::text));
+    Optional<String> key = scanKey(table.values).or(() -> table.layout.fixedKey().map(Bytes::text));
     if (command.effect() == Command.Effect.POP) {
-      return pops(table, Bytes.text(table.layout.fixedKey().orElseThrow()));
+      checkArgument(pattern.isEmpty(), "'%s' consumes one key. Remove 'scan.pattern'.", command);
+      return pops(table, key.orElseThrow());
     }
     String glob = pattern.orElseGet(() -> Bytes.text(table.layout.keyPattern()));
     boolean isOne = key.isPresent() && pattern.isEmpty();

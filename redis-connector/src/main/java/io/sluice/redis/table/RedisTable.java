@@ -1,11 +1,14 @@
 package io.sluice.redis.table;
 
+import static org.apache.flink.util.Preconditions.checkArgument;
+
 import io.sluice.redis.client.RedisConnection;
 import io.sluice.redis.command.Expiry;
 import io.sluice.redis.layout.Layout;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.ValidationException;
@@ -44,6 +47,11 @@ final class RedisTable {
             LayoutOptions.shape(values, zone),
             (RowType) schema.toPhysicalRowDataType().getLogicalType(),
             schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of()));
+    checkArgument(
+        !values.find(LayoutOptions.FORMAT).equals(Optional.of("raw"))
+            || layout.storedColumns().length == 1,
+        "'format'='raw' holds one column. Keep one beside the key, and leave the key out with"
+            + " 'value.fields-include'='EXCEPT_KEY'.");
   }
 
   /** The connection, with a role's own number of retries. */

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.redis.Sql;
 import io.sluice.redis.SqlTestBase;
+import io.sluice.testing.RedisNode;
+import io.sluice.testing.RedisSetup;
+import io.sluice.testing.RedisStandalone;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -105,5 +108,46 @@ class PopTest extends SqlTestBase {
         .containsExactlyInAnyOrder("2", "1", "3")
         .containsSubsequence("2", "1");
     assertThat(keys.contents()).containsExactly("q=[1, 2]", "s=(3)");
+  }
+
+  @Test
+  void scanKeyNamesTheListToPop() throws Exception {
+    keys.given("RPUSH q 1", "RPUSH other 2");
+    sql.table("q (n INT)", BOUNDED);
+
+    assertThat(sql.select("SELECT n FROM q /*+ OPTIONS('scan.key'='other') */"))
+        .containsExactly("2");
+    assertThat(keys.contents()).containsExactly("q=[1]");
+  }
+
+  @Test
+  void aRequestTakesNoMoreThanItsRows() throws Exception {
+    String[] numbers = pushNumbers(10);
+    redis.masters().get(0).commands().configResetstat();
+    sql.table("q (n INT)", BOUNDED + ", 'batch-fetch-rows'='2'");
+
+    assertThat(sql.select("TABLE q")).containsExactly(numbers);
+    assertThat(redis.commands().info("commandstats")).contains("cmdstat_rpush:calls=5,");
+  }
+
+  @Test
+  void anItemIsEmittedOnlyOnceTheReplicasKnowOfItsPop() throws Exception {
+    try (RedisStandalone own = RedisSetup.standalone().replicated().start()) {
+      RedisNode replica = own.nodes().get(1);
+      own.commands().rpush("q", "1", "2");
+      Sql job =
+          new Sql(own)
+              .table("q (n INT)", BOUNDED + ", 'scan.wait-replicas'='1'")
+              .table("o (n INT)", "'command'='rpush', 'key'='o'");
+
+      replica.pause();
+      assertThat(job.failure("INSERT INTO o SELECT n FROM q /*+ OPTIONS('max.retries'='0') */"))
+          .contains("only 0 of 1 replicas");
+      assertThat(own.commands().exists("o")).isZero();
+
+      replica.resume();
+      assertThat(job.select("TABLE q")).containsExactly("1", "2");
+      assertThat(replica.commands().keys("*")).isEmpty();
+    }
   }
 }

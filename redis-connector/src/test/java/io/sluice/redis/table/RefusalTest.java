@@ -46,6 +46,7 @@ class RefusalTest extends SqlTestBase {
           'format'='json', 'json.pretty'='true' | json.pretty
           'format'='json', 'value.data.structure'='row' | both say what the value is. Remove one
           'format'='debezium-json' | The format writes a changelog
+          'format'='raw'           | 'value.fields-include'='EXCEPT_KEY'
           'value.data.structure'='fields' | Use 'command'='hset', not 'set'
           'key'='' | 'key' is not valid: it is empty
           'key'='user:<id>' | 'key' names <id>, which is not among the physical columns: 'k', 'v'
@@ -74,6 +75,7 @@ class RefusalTest extends SqlTestBase {
           'connector.ip'='127.0.0.1', 'connector.port'='70000' | 'connector.port' is not valid
           'redis-mode'='ring' | 'redis-mode' cannot be 'ring'
           'redis-mode'='cluster' | A Cluster needs the option 'cluster-nodes'
+          'redis-mode'='cluster', 'host'='127.0.0.1' | A Cluster needs the option 'cluster-nodes'
           'cluster-nodes'='127.0.0.1' | 'cluster-nodes' is not valid: expected host:port
           'cluster-nodes'='127.0.0.1:1', 'database'='2' | a Cluster has database 0 only
           'master.name'='m' | Sentinel needs the options 'master.name' and 'sentinels.info'
@@ -124,6 +126,8 @@ class RefusalTest extends SqlTestBase {
           k STRING, v STRING | 'command'='lpop', 'key'='q:<k>' | 'key' cannot name columns
           k STRING, v STRING | 'command'='lpop', 'key'='q' | no place for 'v'
           v STRING | 'command'='lpop', 'key'='q', 'batch-fetch-rows'='0' | 'batch-fetch-rows' is not valid
+          v STRING | 'command'='lpop', 'key'='q', 'scan.pattern'='q*'    | Remove 'scan.pattern'
+          v INT    | 'command'='xread', 'scan.key'='s', 'scan.pattern'='*' | not both
           k STRING, v STRING | 'command'='pfadd' | Read it with 'command'='pfcount'
           k STRING, f STRING, v INT, g STRING, w INT | 'command'='hmset' | read with three columns
           k STRING, v STRING | 'format'='debezium-json' | The format reads a changelog
@@ -183,6 +187,15 @@ class RefusalTest extends SqlTestBase {
     sql.table("t (" + columns + ")", options).probes("k", "'a', 'b'");
 
     assertThat(sql.refusal("INSERT INTO t SELECT k, COUNT(*) FROM p GROUP BY k")).contains(reason);
+  }
+
+  @Test
+  void anUpdatingCounterWithAnExpiryForEachRow() {
+    sql.table("t (k STRING, n BIGINT, ttl BIGINT METADATA)", "'command'='incrby'")
+        .probes("k", "'a', 'b'");
+
+    assertThat(sql.refusal("INSERT INTO t SELECT k, COUNT(*), 60 FROM p GROUP BY k"))
+        .contains("an expiry");
   }
 
   @Test
