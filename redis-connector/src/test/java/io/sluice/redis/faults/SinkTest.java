@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -245,6 +246,45 @@ class SinkTest {
     try (Job job = Job.start(flink)) {
       assertThat(job.awaitFailure()).contains("checkpoints-after-tasks-finish");
     }
+  }
+
+  @Test
+  void onlyAnExactlyOnceCounterWaitsForTheCheckpointAndHasAMarker() {
+    Redis redis = RedisSetup.standalone().shared();
+    redis.flush();
+    StreamExecutionEnvironment flink = Job.withRareCheckpoints(1);
+    DataStream<Long> rows = numbers.in(flink);
+    rows.sinkTo(Sinks.counter(Connections.to(redis)).build());
+    rows.sinkTo(Sinks.counter(Connections.to(redis)).key(n -> "eager").exactlyOnce(false).build());
+    numbers.allow(10);
+    try (Job job = Job.start(flink)) {
+      Sinks.awaitValue(job, redis, "eager", 10);
+      assertThat(redis.commands().keys("*")).containsExactly("eager");
+      job.stop();
+    }
+    assertThat(redis.commands().get("count")).isEqualTo("10");
+    assertThat(redis.commands().keys(MARKERS)).hasSize(1);
+  }
+
+  /** The source could fill the buffer many times over between two checkpoints. */
+  @Test
+  void aWriterSlowsDownRatherThanFillItsBuffer() {
+    Redis redis = RedisSetup.standalone().shared();
+    redis.flush();
+    StreamExecutionEnvironment flink = Job.checkpointed(1);
+    flink
+        .fromSequence(1, 2000)
+        .sinkTo(
+            RedisSink.<Long>builder(Connections.to(redis), Command.RPUSH)
+                .key(n -> "list")
+                .value(n -> "x".repeat(100))
+                .exactlyOnce(true)
+                .maxPendingSize(MemorySize.parse("64 kb"))
+                .build());
+    try (Job job = Job.start(flink)) {
+      job.awaitFinish();
+    }
+    assertThat(redis.commands().llen("list")).isEqualTo(2000);
   }
 
   @Test

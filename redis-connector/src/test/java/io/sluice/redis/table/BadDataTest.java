@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.redis.Sql;
 import io.sluice.redis.SqlTestBase;
+import io.sluice.testing.RedisSetup;
+import io.sluice.testing.RedisStandalone;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -75,6 +77,7 @@ class BadDataTest extends SqlTestBase {
     assertThat(restarting.select(join.formatted("/*+ OPTIONS('lookup.on-error'='skip') */")))
         .containsExactly("1, 10", "2, null");
     assertThat(restarting.metric("skippedRows")).isEqualTo(1);
+    assertThat(restarting.metric("lookupErrors")).isEqualTo(1);
   }
 
   @ParameterizedTest
@@ -106,6 +109,36 @@ class BadDataTest extends SqlTestBase {
     assertThat(restarting.select("SELECT * FROM t /*+ OPTIONS('scan.on-error'='skip') */"))
         .containsExactly("a, 1");
     assertThat(restarting.metric("skippedRows")).isEqualTo(1);
+  }
+
+  @Test
+  void aFormatDecidesWhatItTakesForBad() throws Exception {
+    keys.given("SET a {\"paid\":\"maybe\",\"n\":3.7}");
+    sql.table("t (k STRING, paid BOOLEAN, n INT)", "'format'='json'");
+
+    assertThat(sql.select("TABLE t")).containsExactly("a, false, 3");
+  }
+
+  @Test
+  void faultsOfRedisAreNeverSkipped() {
+    String skipping =
+        "'sink.on-error'='skip', 'lookup.on-error'='skip', 'scan.on-error'='skip', 'max.retries'='1'";
+    String stranger = "/*+ OPTIONS('username'='stranger', 'password'='guess') */";
+    String insert = "INSERT INTO t %s VALUES ('a', 1)";
+    try (RedisStandalone own = RedisSetup.standalone().replicated().start()) {
+      Sql job = new Sql(own).table("t (k STRING, n INT)", skipping).probes("x", "'a', 'b'");
+      String replica = "/*+ OPTIONS('port'='%d') */".formatted(own.nodes().get(1).port());
+
+      assertThat(job.failure(insert.formatted(stranger))).contains("WRONGPASS");
+      assertThat(job.failure("SELECT * FROM t " + stranger)).contains("WRONGPASS");
+      assertThat(
+              job.failure(
+                  "SELECT n FROM p LEFT JOIN t " + stranger + " FOR SYSTEM_TIME AS OF pt ON k = x"))
+          .contains("WRONGPASS");
+      assertThat(job.failure(insert.formatted(replica))).contains("READONLY");
+      own.commands().configSet("maxmemory", "1");
+      assertThat(job.failure(insert.formatted(""))).contains("OOM");
+    }
   }
 
   @Test

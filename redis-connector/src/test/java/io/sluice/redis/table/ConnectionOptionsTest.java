@@ -1,16 +1,22 @@
 package io.sluice.redis.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lettuce.core.AclCategory;
 import io.lettuce.core.AclSetuserArgs;
+import io.sluice.redis.Sql;
 import io.sluice.redis.SqlTestBase;
+import io.sluice.redis.client.RedisConnection;
 import io.sluice.testing.Certificates;
 import io.sluice.testing.Redis;
 import io.sluice.testing.RedisSetup;
+import io.sluice.testing.RedisStandalone;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
+import org.apache.flink.configuration.Configuration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -80,5 +86,58 @@ class ConnectionOptionsTest extends SqlTestBase {
     options.put("ssl.key-password", "open sesame");
 
     assertReaches(options);
+  }
+
+  @Test
+  void thePeerIsVerifiedUnlessToldOtherwise() throws Exception {
+    Redis secured = RedisSetup.standalone().acl().tls().shared();
+    secured.flush();
+    Map<String, String> options = secured.options();
+    options.keySet().removeIf(key -> key.startsWith("ssl"));
+    options.put("ssl", "true");
+
+    assertThatThrownBy(() -> assertReaches(options)).hasStackTraceContaining("TLS handshake");
+    options.put("ssl.verify", "NONE");
+    assertReaches(options);
+  }
+
+  @Test
+  void aRolesOwnNumberOfRetriesWins() {
+    try (RedisStandalone down = RedisSetup.standalone().start()) {
+      down.node().kill();
+      Sql job =
+          new Sql(down)
+              .table(
+                  "t (k STRING, n INT)",
+                  "'max.retries'='3', 'sink.max-retries'='1', 'lookup.max-retries'='2'")
+              .probes("x", "'a', 'b'");
+
+      assertThat(job.failure("INSERT INTO t VALUES ('a', 1)")).contains("after 1 retries");
+      assertThat(job.failure("SELECT n FROM p JOIN t FOR SYSTEM_TIME AS OF pt ON k = x"))
+          .contains("after 2 retries");
+      assertThat(job.failure("TABLE t")).contains("after 3 retries");
+    }
+  }
+
+  @Test
+  void addressesAndTimeoutsAreReadAsPeopleWriteThem() {
+    assertThat(read(Map.of("host", "::1")))
+        .hasToString("Redis at [::1]:6379")
+        .hasFieldOrPropertyWithValue("connectTimeout", Duration.ofSeconds(2));
+    assertThat(
+            read(
+                Map.of(
+                    "cluster-nodes", " [::1]:7000 , localhost:7001",
+                    "timeout", "500",
+                    "command.timeout", "1 min",
+                    "io.pool.size", "3",
+                    "event.pool.size", "4")))
+        .hasToString("Redis Cluster at [[::1]:7000, localhost:7001]")
+        .extracting("connectTimeout", "commandTimeout", "ioThreads", "eventThreads")
+        .containsExactly(Duration.ofMillis(500), Duration.ofMinutes(1), 3, 4);
+  }
+
+  private static RedisConnection read(Map<String, String> options) {
+    return ConnectionOptions.read(new OptionValues(Configuration.fromMap(options)));
   }
 }

@@ -3,6 +3,9 @@ package io.sluice.redis.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.redis.SqlTestBase;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,8 +41,12 @@ class LookupCacheTest extends SqlTestBase {
     assertThat(sql.metric("lookupHits")).isEqualTo(hits);
     assertThat(sql.metric("lookupMisses")).isEqualTo(6 - hits);
     assertThat(sql.metric("lookupCacheHitRate")).isEqualTo(hits / 6.0);
+    if (hits < 6) {
+      assertThat(sql.metric("lookupLatencyMillis")).isPositive();
+    }
     if (hits > 0) {
       assertThat(sql.metric("hitCount")).isEqualTo(hits);
+      assertThat(sql.metric("missCount")).isEqualTo(6 - hits);
       assertThat(sql.metric("numCachedRecords")).isPositive();
     }
   }
@@ -64,6 +71,22 @@ class LookupCacheTest extends SqlTestBase {
     keys.given("HSET h 1 new 2 added");
 
     eventually().until(() -> keys.contents().contains("seen=(added, new, old)"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "host, lookup.cache, 90, PT90S",
+    "hostname, lookup.cache, 90, PT0.09S",
+    "hostname, lookup.cache, 10 min, PT10M",
+    "connector.ip, connector.lookup.cache, 90, PT0.09S"
+  })
+  void aBareTtlHasTheUnitOfItsTable(String host, String form, String ttl, Duration meant) {
+    var options = Map.of(host, "localhost", form + ".max-rows", "9", form + ".ttl", ttl);
+
+    assertThat(LookupJoinOptions.policy(new OptionValues(Configuration.fromMap(options))))
+        .get()
+        .extracting("maxRows", "afterWrite")
+        .containsExactly(9L, meant);
   }
 
   @Test

@@ -129,6 +129,27 @@ class SinkOptionsTest extends SqlTestBase {
   }
 
   @Test
+  void eachWriterHasItsOwnLimitAndLeavesAnExpiryAlone() {
+    keys.given("RPUSH l first", "EXPIRE l 600");
+    sql.start("CREATE TABLE endless (n INT) WITH ('connector'='datagen')");
+    sql.table(
+        "t (n INT)",
+        "'command'='rpush', 'key'='l', 'sink.limit'='true', 'sink.limit.max-num'='3', 'sink.parallelism'='2'");
+
+    assertThat(sql.failure("INSERT INTO t TABLE endless")).contains("'sink.limit.max-num'");
+    assertThat(redis.commands().llen("l")).isEqualTo(1 + 2 * 3);
+    assertThat(redis.commands().ttl("l")).isBetween(400L, 600L);
+  }
+
+  @Test
+  void aLimitSpacesItsRowsOut() {
+    sql.table("t (n INT)", "'key'='n', 'sink.limit'='true', 'sink.limit.interval'='1 h'")
+        .failure("INSERT INTO t /*+ OPTIONS('sink.limit.max-online'='1 s') */ VALUES 1, 2");
+
+    assertThat(keys.contents()).containsExactly("n=1");
+  }
+
+  @Test
   void anIdleJobEndsOnTime() {
     sql.table("q (n INT)", "'command'='lpop', 'key'='q'")
         .table("t (n INT)", "'key'='n', 'sink.limit'='true', 'sink.limit.max-online'='200'");
@@ -149,6 +170,18 @@ class SinkOptionsTest extends SqlTestBase {
     assertThat(sql.metric("sinkRows")).isEqualTo(4);
     assertThat(sql.metric("numRecordsSend")).isEqualTo(4);
     assertThat(sql.metric("numBytesSend")).isPositive();
+  }
+
+  @Test
+  void aBatchGoesOnceItHasItsBytes() {
+    keys.given("RPUSH q " + "x".repeat(2000));
+    sql.table("q (v STRING)", "'command'='lpop', 'key'='q'")
+        .table(
+            "t (v STRING)",
+            "'key'='big', 'sink.buffer-flush.interval'='1 h', 'sink.buffer-flush.max-size'='1 kb'")
+        .start("INSERT INTO t TABLE q");
+
+    eventually().until(() -> redis.commands().strlen("big") == 2000);
   }
 
   @Test
