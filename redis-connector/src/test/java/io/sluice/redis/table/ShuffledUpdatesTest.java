@@ -6,6 +6,7 @@ import static org.apache.flink.types.RowKind.UPDATE_AFTER;
 import static org.apache.flink.types.RowKind.UPDATE_BEFORE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.redis.Sql;
 import io.sluice.redis.SqlTestBase;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.table.api.ExplainDetail;
@@ -86,6 +87,17 @@ class ShuffledUpdatesTest extends SqlTestBase {
     assertThat(plan("TABLE joined")).contains("LiveRows");
     assertThat(plan("SELECT n, COUNT(*) FROM numbers GROUP BY n")).doesNotContain("LiveRows");
     assertThat(plan("SELECT * FROM numbers a JOIN numbers b ON a.n = b.n + 1"))
+        .doesNotContain("LiveRows");
+  }
+
+  @Test
+  void aBatchJobNeedsNoState() {
+    Sql job = batch().table("t (k BIGINT, n BIGINT)", "");
+
+    assertThat(
+            job.tables.explainSql(
+                "INSERT INTO t SELECT c, COUNT(*) FROM (SELECT COUNT(*) c FROM t GROUP BY n) GROUP BY c",
+                ExplainDetail.JSON_EXECUTION_PLAN))
         .doesNotContain("LiveRows");
   }
 

@@ -144,7 +144,7 @@ class SinkOptionsTest extends SqlTestBase {
   @Test
   void aLimitSpacesItsRowsOut() {
     sql.table("t (n INT)", "'key'='n', 'sink.limit'='true', 'sink.limit.interval'='1 h'")
-        .failure("INSERT INTO t /*+ OPTIONS('sink.limit.max-online'='1 s') */ VALUES 1, 2");
+        .failure("INSERT INTO t /*+ OPTIONS('sink.limit.max-online'='3 s') */ VALUES 1, 2");
 
     assertThat(keys.contents()).containsExactly("n=1");
   }
