@@ -20,9 +20,15 @@ public final class ScriptSecrets {
   public static final String REPEAT_MASK = "<masked password>";
 
   private static final Pattern KEY = Pattern.compile("['\"]([\\w.-]{1,200}+)(?=['\"])");
+
+  /** Whatever the lexer passes over between two tokens: any kind of space, and comments. */
+  private static final String GAP =
+      "(?:[\\p{javaWhitespace}\\p{Z}\\uFEFF\\u200B]++|(?:--|//)[^\\r\\n]{0,1000}+|/\\*(?s:.){0,1000}?\\*/){0,100}+";
+
   private static final Pattern VALUE =
       Pattern.compile(
-          ".\\s*+(?:[=:]*+\\s*+(?:'((?:[^']++|'')*+)|\"([^\"]*+))|[=:]++\\s*+([^\\s,)]++))");
+          ".%1$s(?:[=:]*+%1$s(?:'((?:[^']++|'')*+)|\"([^\"]*+))|[=:]++%1$s([^\\s,)]++))"
+              .formatted(GAP));
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{([^}\\s]{1,200}+)}");
 
   private record Span(int start, int end) {}

@@ -19,6 +19,8 @@ class ScriptSecretsTest {
         "'password' = 'hunter''2'",
         "'Sentinels.Password'='hunter2'",
         "-- 'password' = 'hunter2'",
+        "'password'\u00A0=\u200B'hunter2'",
+        "'password' /* prod's */ = -- ask first\r\n 'hunter2'",
         "'ssl.secret-key' = 'hunter2\nhunter3'",
         "'url' = 'jdbc:mysql://me:hunter2@db/x'",
         "'url' = 'jdbc:postgresql://db/x?password=hunter2&ssl=true'",
