@@ -1,5 +1,6 @@
 package io.sluice.service.script;
 
+import java.lang.Character.UnicodeBlock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -52,6 +53,11 @@ final class Lexer {
         end++;
       }
       add(Token.Kind.WORD, end);
+    } else if (isTypographic(c)) {
+      throw new ScriptException(
+          "The character %c (%s) is not SQL. Type the plain ASCII one: ' for a quote, -- for a comment."
+              .formatted(c, Character.getName(c)),
+          Position.of(text, at));
     } else {
       add(Token.Kind.SYMBOL, at + 1);
     }
@@ -97,6 +103,15 @@ final class Lexer {
   /** Also what pasting from a page brings: no-break and zero-width spaces, and byte order marks. */
   private static boolean isBlank(char c) {
     return Character.isWhitespace(c) || Character.isSpaceChar(c) || c == '\uFEFF' || c == '\u200B';
+  }
+
+  /** What word processors and input methods put in the place of ASCII punctuation. */
+  private static boolean isTypographic(char c) {
+    UnicodeBlock block = UnicodeBlock.of(c);
+    return UnicodeBlock.GENERAL_PUNCTUATION.equals(block)
+        || UnicodeBlock.CJK_SYMBOLS_AND_PUNCTUATION.equals(block)
+        || UnicodeBlock.HALFWIDTH_AND_FULLWIDTH_FORMS.equals(block)
+        || "«»´−".indexOf(c) >= 0;
   }
 
   private static boolean isWordPart(char c) {

@@ -29,7 +29,8 @@ final class StatementBuilder {
     int end = tokens.get(0).start();
     for (Token token : tokens) {
       if (token.start() > end) {
-        insert(" ", end);
+        // A literal continues in the next one only across a line break.
+        insert(script.substring(end, token.start()).contains("\n") ? "\n" : " ", end);
       }
       copy(token);
       end = token.end();

@@ -60,4 +60,16 @@ class ScriptSplitterTest {
     assertThat(statement.locate(1, statement.text().indexOf('x') + 1))
         .isEqualTo(new Position(3, 19));
   }
+
+  @Test
+  void namesTypographicPunctuationOutsideQuotes() {
+    assertThat(texts("SELECT '‘a’；' -- “b”")).containsExactly("SELECT '‘a’；'");
+    assertThatThrownBy(() -> texts("SELECT ‘a’")).hasMessageContaining("LEFT SINGLE QUOTATION");
+    assertThatThrownBy(() -> texts("SELECT 1；")).hasMessageContaining("FULLWIDTH SEMICOLON");
+  }
+
+  @Test
+  void keepsTheLineBreakThatContinuesALiteral() {
+    assertThat(texts("SELECT 'a' -- and\n  'b'")).containsExactly("SELECT 'a'\n'b'");
+  }
 }
