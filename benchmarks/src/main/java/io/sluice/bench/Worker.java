@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 
 /** A JVM with Flink and one connector, which stays warm from run to run. */
-final class Worker implements AutoCloseable {
+public final class Worker implements AutoCloseable {
   private final Path scratch = Files.createTempDirectory("sluice-bench");
   private final Process process;
   private final ObjectOutputStream jobs;
@@ -47,7 +47,7 @@ final class Worker implements AutoCloseable {
   }
 
   /** The packaged connector. */
-  static String sluiceJar() throws IOException {
+  public static String sluiceJar() throws IOException {
     try (var jars =
         Files.newDirectoryStream(
             Checkout.root().resolve("redis-connector/target"), "flink-sql-connector-redis-*.jar")) {

@@ -1,12 +1,17 @@
 package io.sluice.bench.service;
 
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 
-/** Runs SQL through Flink's SQL Gateway, in a new session each time, as the service does. */
-record GatewayRunner(Api api) implements Runner {
+/**
+ * Runs SQL through Flink's SQL Gateway, in a new session each time, as the service does.
+ *
+ * @param always the settings of every session
+ */
+record GatewayRunner(Api api, Map<String, String> always) implements Runner {
   @Override
   public AutoCloseable firstRow(List<String> statements) throws IOException, InterruptedException {
     String session = open(Map.of());
@@ -24,7 +29,9 @@ record GatewayRunner(Api api) implements Runner {
   }
 
   private String open(Map<String, String> settings) throws IOException {
-    JsonNode session = api.post("/v2/sessions", Map.of("properties", settings));
+    Map<String, String> all = new HashMap<>(always);
+    all.putAll(settings);
+    JsonNode session = api.post("/v2/sessions", Map.of("properties", all));
     return "/v2/sessions/" + session.path("sessionHandle").asText();
   }
 

@@ -1,13 +1,12 @@
 package io.sluice.bench.service;
 
+import io.sluice.bench.Worker;
 import io.sluice.testing.FlinkCluster;
 import io.sluice.testing.FlinkSetup;
 import io.sluice.testing.FlinkVersion;
 import io.sluice.testing.RedisSetup;
 import io.sluice.testing.RedisStandalone;
 import io.sluice.testing.ServiceProcess;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -15,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -118,8 +116,14 @@ public final class ServiceBench implements Callable<Integer> {
 
   /** Takes turns. The Gateway and the service's remote jobs share one session cluster. */
   private static void race(String title, int warmUps, int runs, Trial trial) throws Exception {
+    Path connector = Path.of(Worker.sluiceJar());
     try (FlinkCluster flink =
-            FlinkSetup.of(FlinkVersion.V2_3).lib(connectorJar()).jvmOptions(HEAP).start();
+            FlinkSetup.of(FlinkVersion.V2_3)
+                .lib(connector)
+                .jvmOptions(HEAP)
+                // A canceled job ends once this cache has expired, which is not being timed.
+                .config("web.refresh-interval", "200 ms")
+                .start();
         ServiceProcess service =
             new ServiceProcess(
                 List.of(HEAP),
@@ -129,7 +133,12 @@ public final class ServiceBench implements Callable<Integer> {
       Map<String, Runner> runners = new LinkedHashMap<>();
       runners.put("Sluice, local", new ServiceRunner(api, "local"));
       runners.put("Sluice, session cluster", new ServiceRunner(api, "remote"));
-      runners.put("SQL Gateway, session cluster", new GatewayRunner(new Api(flink.startGateway())));
+      Api gateway = new Api(flink.startGateway());
+      runners.put("SQL Gateway, connector in lib/", new GatewayRunner(gateway, Map.of()));
+      // As the service does: each job then uploads the connector, and loads and compiles it anew.
+      runners.put(
+          "SQL Gateway, connector shipped",
+          new GatewayRunner(gateway, Map.of("pipeline.jars", connector.toUri().toString())));
       Map<String, Times> times = new LinkedHashMap<>();
       for (int run = -warmUps; run < runs; run++) {
         for (Map.Entry<String, Runner> runner : runners.entrySet()) {
@@ -140,14 +149,6 @@ public final class ServiceBench implements Callable<Integer> {
       }
       Times.printHeader(title);
       times.forEach((name, taken) -> taken.print(name));
-    }
-  }
-
-  private static Path connectorJar() throws IOException {
-    try (Stream<Path> jars = Files.list(ServiceProcess.jar().resolveSibling("lib"))) {
-      return jars.filter(jar -> jar.toString().contains("connector-redis"))
-          .findFirst()
-          .orElseThrow();
     }
   }
 
