@@ -39,13 +39,20 @@ spring:
     name: sluice
   autoconfigure:
     # Unused, and slow to start.
-    exclude: org.springframework.boot.validation.autoconfigure.ValidationAutoConfiguration
+    exclude:
+      - org.springframework.boot.autoconfigure.aop.AopAutoConfiguration
+      - org.springframework.boot.jdbc.autoconfigure.DataSourceInitializationAutoConfiguration
+      - org.springframework.boot.persistence.autoconfigure.PersistenceExceptionTranslationAutoConfiguration
+      - org.springframework.boot.validation.autoconfigure.ValidationAutoConfiguration
   main:
     banner-mode: "off"
   lifecycle:
     # How long open requests, such as event streams, may hold up a shutdown.
     timeout-per-shutdown-phase: 2s
   mvc:
+    servlet:
+      # Before the planner's warm-up, which would otherwise slow the first probe.
+      load-on-startup: 1
     formcontent:
       filter:
         enabled: false

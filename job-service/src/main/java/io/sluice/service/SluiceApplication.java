@@ -16,6 +16,8 @@ public class SluiceApplication {
         .putIfAbsent(
             "java.util.concurrent.ForkJoinPool.common.parallelism",
             "" + Math.max(2, Runtime.getRuntime().availableProcessors() - 1));
+    // It loads Bean Validation and others that are never used, on a core that Flink's start needs.
+    System.setProperty("spring.backgroundpreinitializer.ignore", "true");
     SpringApplication.run(SluiceApplication.class, args);
   }
 }

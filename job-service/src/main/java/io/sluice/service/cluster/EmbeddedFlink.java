@@ -89,6 +89,8 @@ final class EmbeddedFlink implements AutoCloseable {
     keys.put("heartbeat.timeout", "3650 d");
     keys.put("task.cancellation.timeout", "0 ms");
     keys.put("slot.request.timeout", "5 min");
+    // Flink gathers requests for slots for 50 ms, which only a large cluster gains from.
+    keys.put("slotmanager.requirement-check.delay", "0 ms");
     keys.putAll(local.flink());
     return Configuration.fromMap(keys);
   }
