@@ -80,6 +80,8 @@ class ApiIT {
         "; SET 'parallelism.default' = 'many'|parallelism.default|3|3",
         "SELECT 'open|never closed|3|8",
         "BEGIN STATEMENT SET;\\nSELECT 1;\\nEND|only INSERT|4|1",
+        "CREATE TABLE p (n INT) WITH ('connector' = 'print'); BEGIN STATEMENT SET;\\nINSERT INTO p VALUES (1);\\nINSERT INTO p VALUES (1, 2); END|number of columns|5|1",
+        "SELECT ‘a’|QUOTATION MARK|3|8",
         "SELECT * FROM endless;\\nSELECT 1|cannot hold a SELECT|4|1",
         "SELECT * FROM numbers /*+ OPTIONS('rows-per-secnd' = '1') */|did you mean 'rows-per-second'|3|1"
       })
@@ -232,5 +234,13 @@ class ApiIT {
           .isNotEmpty()
           .allMatch(name -> exposed.contains("\n" + name + "{"));
     }
+  }
+
+  @Test
+  void aSettingAfterTheLastQueryDoesNotReachIt() {
+    String sql = "SET 'parallelism.default' = '2'; TABLE endless; RESET";
+    JsonNode plan = client.post("/jobs/validate", "sql", Sql.ENDLESS + sql).expect(200);
+
+    assertThat(plan.at("/steps/0/nodes/0/parallelism").asInt()).isEqualTo(2);
   }
 }

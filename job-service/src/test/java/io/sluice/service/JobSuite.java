@@ -247,6 +247,7 @@ abstract class JobSuite {
     assertThat(job.act("resume").expect(200).at("/restoredFrom/kind").asString())
         .isEqualTo("SAVEPOINT");
     Sql.count(server, "c", 1, 4);
+    assertThat(job.awaitCheckpoints(1).metrics().at("/checkpoints/failed").asLong()).isZero();
     stop(job);
 
     String otherAggregate = sql.replace("COUNT(*)", "SUM(CAST(CHAR_LENGTH(k) + 1 AS BIGINT))");
@@ -307,5 +308,37 @@ abstract class JobSuite {
     Job.until("the notice", () -> job.field("/notice").contains("needs 64"));
     assertThat(job.field("/state")).isEqualTo("STARTING");
     job.cancel();
+  }
+
+  @Test
+  void aRunWithMaxSecondsConsumesItsSourceAndCommits() {
+    redis.rpush("queue", "a", "b", "a");
+    Job job =
+        client.run(
+            table("queue (item STRING)", "'command' = 'blpop', 'key' = 'queue'")
+                + table("counter (k STRING, n BIGINT)", "'command' = 'incrby'")
+                + "INSERT INTO counter SELECT item, 1 FROM queue",
+            "maxSeconds",
+            2);
+
+    assertThat(job.field("/endedBy")).isEqualTo("maxSeconds");
+    assertThat(List.of(redis.get("a"), redis.get("b"))).containsExactly("2", "1");
+    assertThat(redis.keys("*queue*")).noneMatch(key -> redis.type(key).equals("list"));
+  }
+
+  @Test
+  void aKeylessSinkThatTakesNoRetractionsIsStillShownWithThem() {
+    Job job =
+        client.run(
+            Sql.numbers(9)
+                + "CREATE TABLE nowhere (c BIGINT) WITH ('connector' = 'blackhole');"
+                + "INSERT INTO nowhere SELECT COUNT(*) FROM numbers",
+            "mode",
+            "debug",
+            "maxRows",
+            3);
+
+    assertThat(job.changes()).containsExactly("+I[1]", "-U[1]", "+U[2]", "-U[2]", "+U[3]");
+    assertThat(job.metrics().at("/sinks/0/rows").asLong()).isEqualTo(3);
   }
 }

@@ -3,8 +3,18 @@ package io.sluice.service;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lettuce.core.XGroupCreateArgs;
+import io.lettuce.core.XReadArgs.StreamOffset;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class LocalJobsIT extends JobSuite {
@@ -112,5 +122,70 @@ class LocalJobsIT extends JobSuite {
 
     assertThat(rows.get(0)).isEqualTo(rows.get(1));
     assertThat(rows.get(2)).isEqualTo("[1,2.5,true,null,9007199254740993,[1],{\"a\":\"b\"}]");
+  }
+
+  @Test
+  void aPreviewCapsEachQueryAndGoesOnToTheNext() {
+    Job job =
+        client.run(
+            Sql.numbers(9) + "SELECT n FROM numbers; SELECT 0", "mode", "preview", "maxRows", 2);
+
+    assertThat(job.table()).containsExactly("[1]", "[2]", "[0]");
+    assertThat(job.field("/endedBy")).isEqualTo("maxRows");
+  }
+
+  @Test
+  void eachModeHasItsDefaultLimits() {
+    assertThat(
+            Stream.of("run", "debug", "preview")
+                .map(mode -> client.run("SHOW TABLES", "mode", mode).read().path("limits"))
+                .map(limits -> limits.valueStream().map(JsonNode::toString).collect(joining(" "))))
+        .containsExactly("null null null", "10.0 10000 1800", "null 1000 60");
+  }
+
+  @Test
+  void debugAdvancesNoGroupAndNeverRestarts() {
+    redis.xgroupCreate(StreamOffset.from("s", "0"), "g", XGroupCreateArgs.Builder.mkstream());
+    redis.xadd("s", "n", "0");
+    Job job =
+        client.submit(
+            "SET 'restart-strategy.type' = 'fixed-delay';"
+                + table(
+                    "s (n INT)", "'command' = 'xread', 'key' = 's', 'scan.consumer-group' = 'g'")
+                + table("o (k STRING, n INT)", "'command' = 'set'")
+                + "INSERT INTO o SELECT 'o', 1 / n FROM s",
+            "mode",
+            "debug");
+
+    assertThat(job.awaitState("FAILED").field("/error/message")).contains("/ by zero");
+    assertThat(job.metrics().path("restarts").asLong()).isZero();
+    assertThat(redis.xinfoGroups("s").toString()).contains("last-delivered-id, 0-0");
+  }
+
+  @Test
+  void aDozenJobsCheckpointByDefaultBesideOneOfParallelismSixteen() {
+    List<Job> jobs =
+        IntStream.range(0, 13)
+            .mapToObj(
+                i -> client.submit(Sql.ENDLESS + "TABLE endless", "parallelism", i == 0 ? 16 : 1))
+            .toList();
+    jobs.forEach(job -> job.awaitState("RUNNING"));
+
+    Job job = jobs.get(1).awaitCheckpoints(1);
+    assertThat(Instant.now().minusSeconds(2))
+        .isBefore(Instant.parse(job.metrics().path("asOf").asString()));
+    job.cancel();
+    assertThat(Path.of(URI.create(job.field("/resumesFrom/path")))).isNotEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"json", "csv"})
+  void readsBackAFileInABuiltInFormat(String format) {
+    String sql =
+        "CREATE TABLE f (s STRING) WITH ('connector' = 'filesystem', 'path' = '${f}', 'format' = '${f}');"
+            + "INSERT INTO f VALUES ('a,ö'); TABLE f";
+
+    assertThat(client.run(sql, "variables", Map.of("f", format)).table())
+        .containsExactly("[\"a,ö\"]");
   }
 }

@@ -66,6 +66,9 @@ class LostContactIT {
             "--spring.datasource.username=" + PostgresServer.USERNAME,
             "--spring.datasource.password=" + PostgresServer.PASSWORD,
             "--sluice.limits.history=4",
+            "--sluice.limits.active-jobs=5",
+            "--sluice.allow.connectors=legacy-csv",
+            "--sluice.allow.table-options=ssl.ca-file",
             "--sluice.history-check-interval=200ms",
             "--sluice.allow.statements=CREATE CATALOG, TRUNCATE TABLE",
             "--sluice.allow.settings=state.backend.type"));
@@ -170,11 +173,27 @@ class LostContactIT {
   void theOperatorWidensTheListsButNotAPreview() {
     Client local = Client.local(service);
     String sql =
-        "SET 'state.backend.type' = 'hashmap'; CREATE CATALOG c WITH ('type' = 'generic_in_memory'); USE CATALOG c; SHOW CURRENT CATALOG";
+        "CREATE TABLE t (n INT) WITH ('connector' = 'legacy-csv', 'ssl.ca-file' = 'ca.pem');"
+            + "SET 'state.backend.type' = 'hashmap'; CREATE CATALOG c WITH ('type' = 'generic_in_memory'); USE CATALOG c; SHOW CURRENT CATALOG";
     assertThat(local.run(sql).changes()).containsExactly("+I[\"c\"]");
 
     String truncate =
         "SET 'execution.runtime-mode' = 'batch'; CREATE TABLE t (n INT) WITH ('connector' = 'blackhole'); TRUNCATE TABLE t";
     assertThat(local.offer(truncate, "mode", "preview").refusal(400)).contains("acts at once");
+  }
+
+  @Test
+  void refusesAJobPastTheLimitOfActiveOnes() {
+    Client local = Client.local(service);
+    List<Job> jobs =
+        IntStream.range(0, 5)
+            .mapToObj(
+                i ->
+                    local.submit(
+                        Sql.ENDLESS + "TABLE endless", "mode", "preview", "rowsPerSecond", 1))
+            .toList();
+
+    assertThat(local.offer("SELECT 1").refusal(429)).contains("active-jobs");
+    jobs.forEach(Job::cancel);
   }
 }

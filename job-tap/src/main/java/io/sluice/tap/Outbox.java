@@ -64,6 +64,11 @@ final class Outbox {
 
   /** Counts one row let through, and queues what shows it. */
   synchronized void passed(List<byte[]> shown) throws InterruptedException {
+    passed++;
+    queue(shown);
+  }
+
+  synchronized void queue(List<byte[]> shown) throws InterruptedException {
     for (byte[] row : shown) {
       awaitAtMost(CAPACITY);
       dropDownTo(CAPACITY);
@@ -71,7 +76,6 @@ final class Outbox {
       rows.add(kept);
       bytes += weight(kept);
     }
-    passed++;
     announce();
   }
 
@@ -130,7 +134,7 @@ final class Outbox {
     notifyAll();
     if (batch.serial == serial) {
       offered = false;
-      if (news || !rows.isEmpty()) {
+      if (!closed && (news || !rows.isEmpty())) {
         offer();
       }
     }

@@ -28,6 +28,8 @@ final class Relay implements OperatorCoordinator, CoordinationRequestHandler {
   public CompletableFuture<CoordinationResponse> handleCoordinationRequest(
       CoordinationRequest request) {
     if (request instanceof Batch) {
+      // Left open, a displaced offer would silence its tap until Flink's RPC gave up on it.
+      offerAnswer.completeExceptionally(new IllegalStateException("A newer offer has come"));
       offer = (Batch) request;
       offerAnswer = new CompletableFuture<>();
       fetchAnswer.complete(offer);

@@ -20,6 +20,7 @@ public final class Tap extends AbstractStreamOperatorFactory<RowData>
   private final String output;
   private final @Nullable RowText text;
   private final boolean writes;
+  private final boolean addedRetractions;
   private @Nullable Limits limits;
 
   /**
@@ -28,8 +29,10 @@ public final class Tap extends AbstractStreamOperatorFactory<RowData>
    * @param output the name of the table or query that the rows are for
    * @param text how rows are shown; null to show none
    * @param writes whether they go on to a real sink
+   * @param addedRetractions whether UPDATE_BEFORE rows come only to be shown, not for the sink
    */
-  public Tap(String output, @Nullable RowText text, boolean writes) {
+  public Tap(String output, @Nullable RowText text, boolean writes, boolean addedRetractions) {
+    this.addedRetractions = addedRetractions;
     this.writes = writes;
     this.output = output;
     this.text = text;
@@ -57,7 +60,7 @@ public final class Tap extends AbstractStreamOperatorFactory<RowData>
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // Flink's signature
   public <T extends StreamOperator<RowData>> T createStreamOperator(
       StreamOperatorParameters<RowData> parameters) {
-    return (T) new TapOperator(parameters, text, limits);
+    return (T) new TapOperator(parameters, text, limits, addedRetractions);
   }
 
   @Override

@@ -15,6 +15,7 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
 import org.apache.flink.util.InstantiationUtil;
 import org.apache.flink.util.SerializedValue;
 import org.jspecify.annotations.Nullable;
@@ -30,13 +31,16 @@ final class TapOperator extends AbstractStreamOperator<RowData>
   private final transient Outbox outbox;
   private final transient @Nullable Changelog changelog;
   private final transient @Nullable Limits limits;
+  private final transient boolean addedRetractions;
   private transient @Nullable Limiter limiter;
 
   TapOperator(
       StreamOperatorParameters<RowData> parameters,
       @Nullable RowText text,
-      @Nullable Limits limits) {
+      @Nullable Limits limits,
+      boolean addedRetractions) {
     super(parameters);
+    this.addedRetractions = addedRetractions;
     this.limits = limits;
     changelog = text == null ? null : new Changelog(text);
     OperatorID id = parameters.getStreamConfig().getOperatorID();
@@ -69,14 +73,23 @@ final class TapOperator extends AbstractStreamOperator<RowData>
 
   @Override
   public void processElement(StreamRecord<RowData> element) throws Exception {
-    if (limiter == null || limiter.admit()) {
-      List<byte[]> shown = changelog == null ? List.of() : changelog.apply(element.getValue());
+    RowData row = element.getValue();
+    if (addedRetractions && row.getRowKind() == RowKind.UPDATE_BEFORE) {
+      if (limiter == null || limiter.reached().isEmpty()) {
+        outbox.queue(shown(row));
+      }
+    } else if (limiter == null || limiter.admit()) {
+      List<byte[]> shown = shown(row);
       output.collect(element);
       outbox.passed(shown);
     }
     if (limiter != null) {
       limiter.reached().ifPresent(outbox::reached);
     }
+  }
+
+  private List<byte[]> shown(RowData row) throws IOException {
+    return changelog == null ? List.of() : changelog.apply(row);
   }
 
   @Override

@@ -58,4 +58,25 @@ class OutboxTest {
 
     assertThat(offers.getLast().isDropped(0)).isTrue();
   }
+
+  @Test
+  void aClosedOutboxDoesNotDisplaceItsSuccessor() throws InterruptedException {
+    pass("[1]");
+    pass("[2]");
+    outbox.close();
+    answers.remove().complete(null);
+
+    assertThat(offers).hasSize(1);
+  }
+
+  @Test
+  void theRelayTellsATapWhoseOfferWasDisplaced() throws InterruptedException {
+    pass("[1]");
+    Relay relay = new Relay();
+    var displaced = relay.handleCoordinationRequest(offers.getLast());
+    var newer = relay.handleCoordinationRequest(outbox.close());
+
+    assertThat(displaced).isCompletedExceptionally();
+    assertThat(newer).isNotDone();
+  }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -46,12 +47,24 @@ public record Checkpoints(long completed, long failed, List<Checkpoint> recent) 
     return recent.stream().filter(each -> each.path != null).findFirst();
   }
 
-  static Checkpoints of(JsonNode statistics) {
-    JsonNode counts = statistics.path("counts");
+  /**
+   * Counts failures from the history, on top of an earlier reading. Flink's own count includes
+   * checkpoints that never began, because they were due before all tasks ran.
+   */
+  static Checkpoints of(JsonNode statistics, Checkpoints earlier) {
+    List<Checkpoint> recent =
+        statistics.path("history").valueStream().map(Checkpoints::checkpoint).toList();
+    List<Long> counted = failedIds(earlier.recent).toList();
     return new Checkpoints(
-        counts.path("completed").asLong(0),
-        counts.path("failed").asLong(0),
-        statistics.path("history").valueStream().map(Checkpoints::checkpoint).toList());
+        statistics.path("counts").path("completed").asLong(0),
+        earlier.failed + failedIds(recent).filter(id -> !counted.contains(id)).count(),
+        recent);
+  }
+
+  private static Stream<Long> failedIds(List<Checkpoint> checkpoints) {
+    return checkpoints.stream()
+        .filter(each -> each.status == CheckpointStatus.FAILED)
+        .map(Checkpoint::id);
   }
 
   private static Checkpoint checkpoint(JsonNode entry) {

@@ -8,5 +8,8 @@ interface Counters {
   /** The newest values known, which may be none. */
   Map<Reading, Long> read(List<String> vertices) throws InterruptedException;
 
+  /** Runs the action when the job's counters go, if that can be seen: the job has ended then. */
+  default void whenGone(Runnable action) {}
+
   default void release() {}
 }

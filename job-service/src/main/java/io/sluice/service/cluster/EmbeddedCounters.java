@@ -27,6 +27,7 @@ public final class EmbeddedCounters implements Counters {
   private final String flinkJobId;
   private final IdentityHashMap<Metric, Reading> live = new IdentityHashMap<>();
   private final Map<Reading, Long> retired = new HashMap<>();
+  private volatile Runnable whenGone = () -> {};
 
   private EmbeddedCounters(String flinkJobId) {
     this.flinkJobId = flinkJobId;
@@ -41,6 +42,11 @@ public final class EmbeddedCounters implements Counters {
     Map<Reading, Long> sums = new HashMap<>(retired);
     live.forEach((metric, reading) -> sums.merge(reading, value(metric), Long::sum));
     return sums;
+  }
+
+  @Override
+  public void whenGone(Runnable action) {
+    whenGone = action;
   }
 
   @Override
@@ -65,6 +71,9 @@ public final class EmbeddedCounters implements Counters {
     if (reading != null && reading.metric().equals(name)) {
       live.remove(metric);
       retired.merge(reading, value(metric), Long::sum);
+      if (name.equals(Reading.RESTARTS)) {
+        whenGone.run();
+      }
     }
   }
 

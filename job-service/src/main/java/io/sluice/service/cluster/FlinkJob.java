@@ -121,9 +121,9 @@ public final class FlinkJob {
     return counters.read(tasks.vertices());
   }
 
-  public Checkpoints checkpoints() throws InterruptedException {
+  public Checkpoints checkpoints(Checkpoints earlier) throws InterruptedException {
     try {
-      return Checkpoints.of(rest.get(path + "/checkpoints"));
+      return Checkpoints.of(rest.get(path + "/checkpoints"), earlier);
     } catch (FlinkRefusal refusal) {
       // A batch job has none, and nor has one that could not be set up.
       if (refusal.notFound()) {
@@ -186,6 +186,11 @@ public final class FlinkJob {
         Map.of("serializedCoordinationRequest", InstantiationUtil.serializeObject(request));
     return deserialize(
         rest.post(path + "/coordinators/" + uid, body).path("serializedCoordinationResult"));
+  }
+
+  /** A hint that the job has ended, sooner than polling would tell. A remote cluster gives none. */
+  public void whenEnded(Runnable action) {
+    counters.whenGone(action);
   }
 
   /** Stops counting for it. */

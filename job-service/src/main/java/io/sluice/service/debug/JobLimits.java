@@ -16,15 +16,6 @@ public record JobLimits(
         maxSeconds == null ? defaults.maxSeconds : maxSeconds);
   }
 
-  /** Whether a limit ends the job. */
-  public boolean capped() {
-    return maxRows != null || maxSeconds != null;
-  }
-
-  public boolean any() {
-    return capped() || rowsPerSecond != null;
-  }
-
   public long rowsLeft(long used) {
     return maxRows == null ? Long.MAX_VALUE : maxRows - used;
   }

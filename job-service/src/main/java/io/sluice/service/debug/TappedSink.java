@@ -57,6 +57,7 @@ public final class TappedSink
   private boolean negotiated;
   private boolean updating;
   private boolean upsert;
+  private boolean addedRetractions;
 
   public TappedSink(DynamicTableSink real, Wiring wiring) {
     this.real = real;
@@ -73,7 +74,22 @@ public final class TappedSink
       updating = !requested.containsOnly(RowKind.INSERT);
       upsert = updating && !mode.contains(RowKind.UPDATE_BEFORE);
     }
-    return mode;
+    if (!lacksRetractions(mode)) {
+      return mode;
+    }
+    addedRetractions = true;
+    ChangelogMode.Builder more = ChangelogMode.newBuilder().addContainedKind(RowKind.UPDATE_BEFORE);
+    mode.getContainedKinds().forEach(more::addContainedKind);
+    return more.build();
+  }
+
+  /** With neither a key nor retractions, a reader could not tell which row an update replaces. */
+  private boolean lacksRetractions(ChangelogMode mode) {
+    return upsert
+        && wiring.outputs != null
+        && wiring.schema.getPrimaryKey().isEmpty()
+        && mode.contains(RowKind.UPDATE_AFTER)
+        && !mode.contains(RowKind.UPDATE_BEFORE);
   }
 
   @Override
@@ -104,7 +120,7 @@ public final class TappedSink
   private Tap tap() {
     boolean writes = wiring.writer != null;
     if (wiring.outputs == null) {
-      return new Tap(wiring.table, null, writes);
+      return new Tap(wiring.table, null, writes, false);
     }
     RowType type = (RowType) consumed.getLogicalType();
     int[] key =
@@ -113,7 +129,7 @@ public final class TappedSink
             .mapToInt(type::getFieldIndex)
             .toArray();
     String name = wiring.outputs.apply(Output.of(wiring.table, type, updating));
-    return new Tap(name, new RowText(type, wiring.zone, key), writes);
+    return new Tap(name, new RowText(type, wiring.zone, key), writes, addedRetractions);
   }
 
   @Override
@@ -169,6 +185,7 @@ public final class TappedSink
     copy.negotiated = negotiated;
     copy.updating = updating;
     copy.upsert = upsert;
+    copy.addedRetractions = addedRetractions;
     return copy;
   }
 

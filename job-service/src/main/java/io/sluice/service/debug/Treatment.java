@@ -13,6 +13,19 @@ public record Treatment(Mode mode, JobLimits limits, @Nullable String keyPrefix)
    * nothing, and neither restarts nor resumes.
    */
   public boolean trial() {
-    return mode != Mode.RUN || limits.capped();
+    return mode != Mode.RUN
+        || limits.maxRows() != null
+        // A savepoint would have to wait for all the rows that queue before a slowed sink.
+        || (limits.maxSeconds() != null && limits.rowsPerSecond() != null);
+  }
+
+  /** Whether it is an ordinary run that is stopped, with a savepoint, once its time is up. */
+  public boolean timed() {
+    return !trial() && limits.maxSeconds() != null;
+  }
+
+  /** Whether taps hold its sinks to the limits. */
+  public boolean throttled() {
+    return trial() || limits.rowsPerSecond() != null;
   }
 }

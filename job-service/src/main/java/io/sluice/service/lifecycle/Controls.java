@@ -39,7 +39,7 @@ public final class Controls {
             + job.state()
             + (job.canceling() && !job.state().ended() ? " and being canceled." : ".");
     if (job.treatment().trial() && (saving || action == JobAction.RESUME)) {
-      reason = "A debug job, a preview or a run with maxRows or maxSeconds keeps no state.";
+      reason = "A debug job, a preview or a run that is cut off at a limit keeps no state.";
     } else if (saving && job.state() == JobState.RUNNING && !job.canceling()) {
       reason = "A batch job or a bounded SELECT keeps no state.";
     } else if (action == JobAction.RESUME

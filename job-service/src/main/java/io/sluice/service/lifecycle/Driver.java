@@ -12,6 +12,7 @@ import io.sluice.service.cluster.Launch;
 import io.sluice.service.cluster.Snapshot;
 import io.sluice.service.debug.EndedBy;
 import io.sluice.service.debug.JobLimits;
+import io.sluice.service.debug.Mode;
 import io.sluice.service.job.JobState;
 import io.sluice.service.job.JobStore;
 import io.sluice.service.job.Run;
@@ -24,7 +25,6 @@ import io.sluice.service.results.ResultRow;
 import io.sluice.service.script.ScriptException;
 import io.sluice.tap.Tap;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.table.api.ValidationException;
@@ -62,7 +62,8 @@ final class Driver {
         if (advance() || live.pause(pause)) {
           pause = SHORTEST_PAUSE_MILLIS;
         } else {
-          pause = Math.min(LONGEST_PAUSE_MILLIS, pause + pause / 4);
+          // So that a remote job's end is seen within a few percent of the time that it took.
+          pause = Math.min(LONGEST_PAUSE_MILLIS, pause + 1 + pause / 16);
         }
       }
     } finally {
@@ -184,10 +185,10 @@ final class Driver {
   private Optional<EndedBy> applyLimits(Plan.Dataflow dataflow) {
     JobLimits limits = live.job().treatment().limits();
     Tally tally = live.tally();
-    if (limits.timeLeft(tally.runningTime()).compareTo(Duration.ZERO) <= 0) {
+    if (live.timeIsUp()) {
       return Optional.of(EndedBy.MAX_SECONDS);
     }
-    for (Tap tap : limits.any() ? dataflow.taps().values() : List.<Tap>of()) {
+    for (Tap tap : live.job().treatment().throttled() ? dataflow.taps().values() : List.<Tap>of()) {
       long rows = tally.total(Series.SINK_ROWS, tap.output());
       if (limits.rowsLeft(rows) <= 0) {
         return Optional.of(EndedBy.MAX_ROWS);
@@ -207,6 +208,12 @@ final class Driver {
     StepEnd end = watch.look().orElse(null);
     if (end instanceof StepEnd.Done) {
       moveOn();
+    } else if (end instanceof StepEnd.Over over
+        && over.status().endedBy() == EndedBy.MAX_ROWS
+        && isPreview()
+        && !live.job().canceling()) {
+      // A preview writes nothing, so the later statements cannot act on a partial result.
+      moveOn();
     } else if (end instanceof StepEnd.Failed failed) {
       fail(failed.cause());
     } else if (end instanceof StepEnd.Over over) {
@@ -220,12 +227,18 @@ final class Driver {
     return end != null;
   }
 
+  private boolean isPreview() {
+    return live.job().treatment().mode() == Mode.PREVIEW;
+  }
+
   private void moveOn() {
+    boolean capped =
+        isPreview() && live.job().treatment().limits().rowsLeft(live.tally().mostSinkRows()) <= 0;
     live.changeRun(
         run -> {
           int next = run.cursor().step() + 1;
           return next == program.outline().steps().size()
-              ? run.with(Status.finished(null))
+              ? run.with(Status.finished(capped ? EndedBy.MAX_ROWS : null))
               : run.at(Run.Cursor.before(next));
         });
   }

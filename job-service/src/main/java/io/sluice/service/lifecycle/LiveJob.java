@@ -67,6 +67,10 @@ final class LiveJob {
     return tally;
   }
 
+  boolean timeIsUp() {
+    return job.treatment().limits().timeLeft(tally.runningTime()).compareTo(Duration.ZERO) <= 0;
+  }
+
   Secrets secrets() {
     return secrets;
   }

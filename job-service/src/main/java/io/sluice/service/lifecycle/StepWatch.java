@@ -8,6 +8,7 @@ import io.sluice.service.cluster.Cluster;
 import io.sluice.service.cluster.ClusterInfo;
 import io.sluice.service.cluster.FlinkJob;
 import io.sluice.service.cluster.Reading;
+import io.sluice.service.cluster.StateFolder;
 import io.sluice.service.cluster.Tasks;
 import io.sluice.service.debug.EndedBy;
 import io.sluice.service.job.JobState;
@@ -32,6 +33,7 @@ final class StepWatch {
   private static final Duration LOST_AFTER = Duration.ofSeconds(5);
 
   private static final Duration SLOT_NOTICE_AFTER = Duration.ofSeconds(1);
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
   private static final int FRUITLESS_RESTARTS = 5;
   private static final Duration PROBATION = Duration.ofMinutes(1);
 
@@ -46,6 +48,7 @@ final class StepWatch {
 
   private Tasks tasks = Tasks.UNKNOWN;
   private Map<Reading, Long> readings = Map.of();
+  private Checkpoints checkpoints;
   private Deadline nextReading = Deadline.now();
   private long countedUntil = System.nanoTime();
   private boolean working;
@@ -70,8 +73,10 @@ final class StepWatch {
     this.flink = flink;
     this.outline = outline;
     this.adopted = adopted;
+    checkpoints = adopted ? live.tally().checkpoints() : Checkpoints.NONE;
     step = outline.steps().get(live.run().cursor().step());
     taps = new Taps(live, results, flink, step);
+    flink.whenEnded(live::wake);
   }
 
   void noteRefusal(String reason) {
@@ -145,8 +150,21 @@ final class StepWatch {
       boolean first = live.run().status().state() != JobState.RUNNING;
       live.report(Status.active(first ? JobState.STARTING : JobState.RUNNING, slotShortage()));
     }
+    endAtLimit();
+  }
+
+  private void endAtLimit() throws InterruptedException {
+    StateFolder state = cluster.stateOf(live.job().id());
+    if (live.job().treatment().timed() && step.resumable()) {
+      if (working && live.timeIsUp()) {
+        live.noteStop();
+        flink.savepoint(state, true, STOP_PATIENCE);
+        live.wake();
+      }
+      return;
+    }
     Optional<EndedBy> limit = taps.limitToEndAt();
-    if (limit.isPresent() && taps.flushed(cluster.stateOf(live.job().id()))) {
+    if (limit.isPresent() && taps.flushed(state)) {
       verdict = new StepEnd.Over(Status.finished(limit.get()));
     }
   }
@@ -210,7 +228,7 @@ final class StepWatch {
     if (!step.resumable()) {
       return Optional.empty();
     }
-    Checkpoints checkpoints = flink.checkpoints();
+    checkpoints = flink.checkpoints(checkpoints);
     live.count(tally -> tally.with(checkpoints));
     Optional<Checkpoints.Checkpoint> newest = checkpoints.newestCompleted();
     newest
@@ -246,7 +264,8 @@ final class StepWatch {
           .orElseGet(() -> failed(cause));
     }
     if (status == JobStatus.FINISHED && stopped) {
-      return new StepEnd.Over(Status.ended(JobState.STOPPED));
+      return new StepEnd.Over(
+          live.timeIsUp() ? Status.finished(EndedBy.MAX_SECONDS) : Status.ended(JobState.STOPPED));
     }
     if (verdict != null) {
       return verdict;

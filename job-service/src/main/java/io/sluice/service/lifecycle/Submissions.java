@@ -120,6 +120,8 @@ public final class Submissions {
         throw Refusal.conflict("Another request has resumed the job meanwhile.");
       }
       requireRoom(job.treatment());
+      // The last run's driver may still be closing the results that the new one is about to open.
+      reconciler.abandon(id);
       Tally tally = changed ? shop.store().tally(id).withoutOperators() : shop.store().tally(id);
       shop.store().addRun(job, tally, program);
       live = reconciler.launch(job, tally, program, plan);

@@ -176,10 +176,22 @@ final class Compilation {
       throw openSet.error("This statement set has no INSERT.");
     }
     if (openSet != null) {
-      guarded(openSet, () -> steps.add(List.copyOf(set)));
+      addSet(openSet);
     }
     set.clear();
     openSet = openSet == null ? statement : null;
+  }
+
+  private void addSet(Statement opening) {
+    try {
+      guarded(opening, () -> steps.add(List.copyOf(set)));
+    } catch (ScriptException fault) {
+      // Flink translates the INSERTs together, and does not say which is at fault.
+      for (Query insert : set) {
+        guarded(insert.statement(), () -> session.translate(List.of(insert.operation())));
+      }
+      throw fault;
+    }
   }
 
   private void configure(Statement statement) {

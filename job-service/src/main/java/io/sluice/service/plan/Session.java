@@ -100,6 +100,14 @@ final class Session {
     }
   }
 
+  /** Goes back to what the script had set at an earlier point. */
+  void restore(Map<String, String> earlier) {
+    if (!earlier.equals(own)) {
+      settings().keySet().forEach(this::reset);
+      earlier.forEach(this::set);
+    }
+  }
+
   /** What the script has set. */
   SortedMap<String, String> settings() {
     return new TreeMap<>(own);

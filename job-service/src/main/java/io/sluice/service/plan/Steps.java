@@ -4,6 +4,7 @@ import io.sluice.service.debug.Treatment;
 import io.sluice.service.script.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import org.apache.flink.api.dag.Transformation;
@@ -30,6 +31,7 @@ final class Steps {
   private final StringJoiner explanation = new StringJoiner("\n");
   private final List<Query> endless = new ArrayList<>();
   private @Nullable List<Transformation<?>> endlessSinks;
+  private Map<String, String> endlessSettings = Map.of();
 
   Steps(Session session, Wiring wiring, Treatment treatment, int mostParallelism, boolean explain) {
     this.session = session;
@@ -59,6 +61,7 @@ final class Steps {
     } else {
       endlessSinks = endless.isEmpty() ? sinks : null;
       endless.addAll(queries);
+      endlessSettings = session.settings();
     }
   }
 
@@ -85,8 +88,9 @@ final class Steps {
     }
   }
 
-  /** Makes the last step, of the unbounded queries. */
+  /** Makes the last step, of the unbounded queries, under the settings that the last one saw. */
   void close() {
+    session.restore(endlessSettings);
     build(
         endless,
         endlessSinks == null ? session.translate(operations(endless)) : endlessSinks,
@@ -137,7 +141,7 @@ final class Steps {
       }
     }
     for (Outline.Sink sink : wired.sinks()) {
-      if (sink.tap() == null && (treatment.trial() || treatment.limits().any())) {
+      if (sink.tap() == null && treatment.throttled()) {
         throw statement.error(
             "The catalog of '%s' makes its own sinks, so they can be neither previewed nor limited."
                 .formatted(sink.table()));

@@ -21,7 +21,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ObjectIdentifier;
@@ -100,12 +102,14 @@ final class TableGate implements Module, DynamicTableSourceFactory, DynamicTable
   public DynamicTableSource createDynamicTableSource(Context context) {
     String table = note(context);
     Map<String, String> options = resolve(context.getCatalogTable().getOptions());
+    boolean batch =
+        context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
     if (!selecting
         && treatment.mode() == Mode.RUN
-        && treatment.trial()
+        && (treatment.trial() || (treatment.timed() && batch))
         && TrialOptions.isDestructive(options)) {
       throw new ValidationException(
-          "Reading '%s' takes its rows away, and a run that ends at maxRows or maxSeconds would lose some. Use the mode debug, or no limit."
+          "Reading '%s' takes its rows away, and a run that ends at its limit would lose some. Use the mode debug, or maxSeconds alone in streaming mode."
               .formatted(table));
     }
     if (selecting || treatment.trial()) {
@@ -169,7 +173,7 @@ final class TableGate implements Module, DynamicTableSourceFactory, DynamicTable
       return tapped(real, table, context, null, true);
     }
     jars.addAll(library.jarsFor(options));
-    if (treatment.mode() == Mode.RUN && !treatment.limits().any()) {
+    if (!treatment.throttled()) {
       return real;
     }
     boolean mayHoldBack = treatment.trial() && !declared.contains(TrialOptions.GUARANTEE);
