@@ -99,6 +99,32 @@ class SavepointTest {
     aKeptSavepointIsRestored(stopped);
   }
 
+  /** Two words have the count 1. The sink must still know of both when one of them moves on. */
+  @Test
+  void theRowsOfAnEntryOutlastRescaling() {
+    String script =
+        """
+        CREATE TABLE words (w STRING) WITH (%1$s, 'command' = 'lpop', 'key' = 'words');
+        CREATE TABLE counts (n BIGINT) WITH (%1$s, 'command' = 'sadd', 'key' = 'counts');
+        INSERT INTO counts SELECT n FROM (SELECT w, COUNT(*) AS n FROM words GROUP BY w)
+          GROUP BY UPPER(w), n;
+        """
+            .formatted(redis.sql());
+    redis.commands().rpush("words", "a", "b");
+    String savepoint;
+    try (Job job = Job.start(Job.sql(Job.checkpointed(2), script))) {
+      job.await(() -> assertThat(redis.commands().smembers("counts")).contains("1"));
+      job.awaitCheckpoint();
+      savepoint = job.stop();
+    }
+    redis.commands().rpush("words", "a");
+    try (Job job = Job.restore(Job.sql(Job.checkpointed(3), script), savepoint)) {
+      job.await(() -> assertThat(redis.commands().smembers("counts")).contains("2"));
+      job.stop();
+    }
+    assertThat(redis.commands().smembers("counts")).containsOnly("1", "2");
+  }
+
   private Path record(String name, String savepoint) throws IOException {
     Path folder = MODULE.resolve("target/savepoints").resolve(name);
     FileUtils.deleteDirectory(folder.toFile());
