@@ -4,27 +4,35 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.MissingNode;
 
 /**
  * Runs SQL through Flink's SQL Gateway, in a new session each time, as the service does.
  *
  * @param always the settings of every session
  */
-record GatewayRunner(Api api, Map<String, String> always) implements Runner {
+record GatewayRunner(Api api, Api cluster, Map<String, String> always) implements Runner {
   @Override
   public AutoCloseable firstRow(List<String> statements) throws IOException, InterruptedException {
     String session = open(Map.of());
-    execute(session, statements, POLL_MILLIS);
+    execute(session, statements);
     return () -> api.delete(session);
   }
 
-  /** With the service's checkpoint interval. It polls slowly, to take nothing from the job. */
+  /**
+   * With the service's checkpoint interval. It asks the cluster for the end, since the Gateway's
+   * own wait ({@code table.dml-sync}) sees it up to 2 s late.
+   */
   @Override
   public void finish(List<String> statements) throws IOException, InterruptedException {
-    String session =
-        open(Map.of("table.dml-sync", "true", "execution.checkpointing.interval", "10 s"));
-    execute(session, statements, 10 * POLL_MILLIS);
+    String session = open(Map.of("execution.checkpointing.interval", "10 s"));
+    String status = "/jobs/" + execute(session, statements).at("/fields/0").asText() + "/status";
+    while (!JobStatus.valueOf(cluster.get(status).path("status").asText()).isTerminalState()) {
+      // Slowly, to take little from the job.
+      Thread.sleep(10 * POLL_MILLIS);
+    }
     api.delete(session);
   }
 
@@ -35,18 +43,20 @@ record GatewayRunner(Api api, Map<String, String> always) implements Runner {
     return "/v2/sessions/" + session.path("sessionHandle").asText();
   }
 
-  /** Runs each statement up to its first row. */
-  private void execute(String session, List<String> statements, long pollMillis)
+  /** Runs each statement up to its first row, and returns the last one's. */
+  private JsonNode execute(String session, List<String> statements)
       throws IOException, InterruptedException {
+    JsonNode page = MissingNode.getInstance();
     for (String statement : statements) {
       JsonNode operation = api.post(session + "/statements", Map.of("statement", statement));
-      JsonNode page =
+      page =
           api.get(
               session + "/operations/" + operation.path("operationHandle").asText() + "/result/0");
       while (page.at("/results/data").isEmpty()) {
-        Thread.sleep(pollMillis);
+        Thread.sleep(POLL_MILLIS);
         page = api.get(page.path("nextResultUri").asText());
       }
     }
+    return page.at("/results/data/0");
   }
 }

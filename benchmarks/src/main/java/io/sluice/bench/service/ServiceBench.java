@@ -133,12 +133,14 @@ public final class ServiceBench implements Callable<Integer> {
       Map<String, Runner> runners = new LinkedHashMap<>();
       runners.put("Sluice, local", new ServiceRunner(api, "local"));
       runners.put("Sluice, session cluster", new ServiceRunner(api, "remote"));
+      Api cluster = new Api(flink.url());
       Api gateway = new Api(flink.startGateway());
-      runners.put("SQL Gateway, connector in lib/", new GatewayRunner(gateway, Map.of()));
+      runners.put("SQL Gateway, connector in lib/", new GatewayRunner(gateway, cluster, Map.of()));
       // As the service does: each job then uploads the connector, and loads and compiles it anew.
       runners.put(
           "SQL Gateway, connector shipped",
-          new GatewayRunner(gateway, Map.of("pipeline.jars", connector.toUri().toString())));
+          new GatewayRunner(
+              gateway, cluster, Map.of("pipeline.jars", connector.toUri().toString())));
       Map<String, Times> times = new LinkedHashMap<>();
       for (int run = -warmUps; run < runs; run++) {
         for (Map.Entry<String, Runner> runner : runners.entrySet()) {
