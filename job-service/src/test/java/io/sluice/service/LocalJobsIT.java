@@ -52,6 +52,7 @@ class LocalJobsIT extends JobSuite {
                 + Sql.ENDLESS
                 + "SELECT 1 / (n - n) FROM endless");
 
+    Job.until("a restart", () -> job.field("/state").equals("RESTARTING"));
     assertThat(job.awaitState("FAILED").field("/error/message")).contains("/ by zero");
     assertThat(job.metrics().path("restarts").asLong()).isGreaterThanOrEqualTo(5);
   }
@@ -172,6 +173,7 @@ class LocalJobsIT extends JobSuite {
     jobs.forEach(job -> job.awaitState("RUNNING"));
 
     Job job = jobs.get(1).awaitCheckpoints(1);
+    Job.until("a rate", () -> job.metrics().at("/sinks/0/rowsPerSecond").asDouble(0) > 0);
     assertThat(Instant.now().minusSeconds(2))
         .isBefore(Instant.parse(job.metrics().path("asOf").asString()));
     job.cancel();
@@ -187,5 +189,14 @@ class LocalJobsIT extends JobSuite {
 
     assertThat(client.run(sql, "variables", Map.of("f", format)).table())
         .containsExactly("[\"a,ö\"]");
+  }
+
+  @Test
+  void readsTheOlderSpellingOfTheRedisConnector() {
+    client.run(
+        "CREATE TABLE t (k STRING, v STRING) WITH ('connector.type' = 'redis', 'connector.ip' = '127.0.0.1', 'connector.port' = '%d'); INSERT INTO t VALUES ('k', 'v')"
+            .formatted(server.port()));
+
+    assertThat(redis.get("k")).isEqualTo("v");
   }
 }
