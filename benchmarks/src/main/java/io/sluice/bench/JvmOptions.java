@@ -13,6 +13,9 @@ final class JvmOptions {
   @Option(names = "--heap", description = "The heap of each Flink.")
   String heap = "1g";
 
+  @Option(names = "--warm-up", description = "Seconds of untimed runs in each Flink.")
+  int warmUpSeconds = 12;
+
   @Option(names = "--jvm", description = "One more option for each Flink, such as a profiler.")
   List<String> options = new ArrayList<>();
 }

@@ -1,18 +1,19 @@
 package io.sluice.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.bench.job.Job;
 import io.sluice.bench.job.Outcome;
 import io.sluice.testing.Redis;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.flink.util.IOUtils;
 
 /** Runs one workload: each contender warms up in a JVM of its own, and then they take turns. */
 final class Race implements AutoCloseable {
-  private static final int WARM_UPS = 2;
-  private static final long WARM_UP_ROWS = 300_000;
+  private static final long WARM_UP_ROWS = 500_000;
 
   private final Workload workload;
   private final Redis redis;
@@ -28,8 +29,10 @@ final class Race implements AutoCloseable {
     if ((contender == Contender.SLUICE || workload.hasPeers)
         && workload.jobs.of(contender, redis, 1).isPresent()) {
       workers.put(contender, new Worker(jvm, classPath, workload.parallelism));
-      for (int i = 0; i < WARM_UPS; i++) {
-        long rows = Math.min(workload.rows, WARM_UP_ROWS << i);
+      long rows = Math.min(workload.rows, WARM_UP_ROWS);
+      runOnce(contender, rows / 5, new Runs(rows));
+      Instant warm = Instant.now().plusSeconds(jvm.warmUpSeconds);
+      while (Instant.now().isBefore(warm)) {
         runOnce(contender, rows, new Runs(rows));
       }
     }
@@ -54,7 +57,7 @@ final class Race implements AutoCloseable {
     }
     redis.masters().forEach(master -> master.commands().configResetstat());
     double before = redisSeconds();
-    Outcome outcome = Optional.ofNullable(workers.get(contender)).orElseThrow().run(job);
+    Outcome outcome = requireNonNull(workers.get(contender)).run(job);
     double used = redisSeconds() - before;
     into.add(outcome, used, !usesRedis || workload.check.holds(redis, rows, outcome));
   }

@@ -17,6 +17,8 @@ final class ReadWorkloads {
       GET.with("lookup.cache", "PARTIAL")
           .with(Contender.CACHE_ROWS, "100000")
           .with("lookup.partial-cache.expire-after-write", "10 min");
+  private static final Table FULL =
+      GET.with("lookup.cache", "FULL").with("lookup.full-cache.periodic-reload.interval", "1 h");
   private static final String SYNC = "/*+ LOOKUP('table'='t', 'async'='false') */";
   private static final String ROOMY = "/*+ LOOKUP('table'='t', 'capacity'='1000') */";
 
@@ -34,12 +36,11 @@ final class ReadWorkloads {
                 CACHED,
                 10_000,
                 SYNC)
-            .besidePeers());
+            .besidePeers(),
+        lookup("lookup-cached-full", "the same, `FULL` cache", 2 * ROWS, FULL, 10_000, ""));
   }
 
   static List<Workload> wide() {
-    Table full =
-        GET.with("lookup.cache", "FULL").with("lookup.full-cache.periodic-reload.interval", "1 h");
     Table queue = new Table("v STRING", "lpop").with("key", "q").with("scan.bounded", "true");
     Table stream = new Table("v STRING", "xread").with("key", "q").with("scan.bounded", "true");
     Data list = each("'RPUSH', 'q', v");
@@ -60,7 +61,7 @@ final class ReadWorkloads {
             "lookup-full",
             "lookup, `FULL` cache of 1,000,000 rows, with its load",
             2 * ROWS,
-            full,
+FULL,
             1_000_000,
             ""),
         source("scan", "scan of strings", GET, strings),

@@ -54,7 +54,7 @@ public final class Tally extends ScalarFunction {
         SAMPLES.stream().mapToLong(Long::longValue).toArray());
   }
 
-  private static long cpuNanos() {
+  static long cpuNanos() {
     return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
   }
 

@@ -59,6 +59,15 @@ public final class WorkerMain {
     LIVE_BYTES.accumulateAndGet(used, Math::max);
   }
 
+  /** Planning leaves the JIT compiler a backlog, which would take a core from the timed job. */
+  private static void awaitIdleCompiler() throws InterruptedException {
+    long before;
+    do {
+      before = Tally.cpuNanos();
+      Thread.sleep(100);
+    } while (Tally.cpuNanos() - before > 30_000_000);
+  }
+
   private static Outcome run(Job job, String parallelism) throws Exception {
     StreamExecutionEnvironment environment =
         StreamExecutionEnvironment.getExecutionEnvironment(
@@ -71,6 +80,7 @@ public final class WorkerMain {
                     "rest.bind-address", "127.0.0.1")));
     job.define(environment);
     System.gc();
+    awaitIdleCompiler();
     LIVE_BYTES.set(0);
     Tally.reset();
     environment.executeAsync().getJobExecutionResult().get();
