@@ -85,21 +85,25 @@ public final class Query implements Serializable, Cloneable {
     return structure;
   }
 
-  /** Fills in the probes, each with all of its entries. */
-  public CompletableFuture<Void> read(RedisLink link, List<Probe> probes) {
-    return read(link, probes, true);
+  /**
+   * Fills in the probes, each with all of its entries.
+   *
+   * @param expectsMisses whether to ask at once what confirms a miss, and so save a round trip
+   */
+  public CompletableFuture<Void> read(RedisLink link, List<Probe> probes, boolean expectsMisses) {
+    return read(link, probes, true, expectsMisses);
   }
 
   /** Fills in the probes, a big collection with its next page only: see {@link Probe#hasMore}. */
   public CompletableFuture<Void> readPage(RedisLink link, List<Probe> probes) {
-    return read(link, probes, false);
+    return read(link, probes, false, false);
   }
 
-  private CompletableFuture<Void> read(RedisLink link, List<Probe> probes, boolean toTheEnd) {
+  private CompletableFuture<Void> read(RedisLink link, List<Probe> probes, boolean toTheEnd, boolean expectsMisses) {
     Rounds rounds = new Rounds(link);
     probes.forEach(probe -> probe.entries = List.of());
     if (structure == Structure.STRING) {
-      ValueReads.strings(rounds, probes);
+      ValueReads.strings(rounds, probes, expectsMisses);
     } else if (structure == Structure.HYPERLOGLOG) {
       ValueReads.counts(rounds, probes);
     } else if (fields != null) {

@@ -16,12 +16,12 @@ import java.util.function.Predicate;
 final class ValueReads {
   private ValueReads() {}
 
-  static void strings(Rounds rounds, List<Probe> probes) {
+  static void strings(Rounds rounds, List<Probe> probes, boolean expectsMisses) {
     for (List<Probe> group : bySlot(rounds, probes)) {
       if (group.size() == 1) {
         get(rounds, group.get(0));
       } else {
-        mget(rounds, group);
+        mget(rounds, group, expectsMisses);
       }
     }
   }
@@ -30,14 +30,11 @@ final class ValueReads {
     rounds.ask(probe, Arguments.of("GET").add(probe.key), reply -> take(probe, reply));
   }
 
-  /** MGET answers nil for a key of another type; EXISTS tells whether a nil hides such a key. */
-  private static void mget(Rounds rounds, List<Probe> probes) {
-    Arguments keys = new Arguments(probes.size() * 32);
-    probes.forEach(probe -> keys.add(probe.key));
+  private static void mget(Rounds rounds, List<Probe> probes, boolean expectsMisses) {
     List<Probe> missing = new ArrayList<>();
     rounds.ask(
         probes,
-        Arguments.of("MGET").addAll(keys),
+        withKeys("MGET", probes),
         reply -> {
           Object[] values = Replies.array(reply);
           for (int i = 0; i < values.length; i++) {
@@ -45,15 +42,31 @@ final class ValueReads {
               missing.add(probes.get(i));
             }
           }
+          if (!expectsMisses && !missing.isEmpty()) {
+            confirm(rounds, missing, missing);
+          }
         });
+    if (expectsMisses) {
+      confirm(rounds, probes, missing);
+    }
+  }
+
+  /** MGET answers nil for a key of another type; EXISTS tells whether a nil hides such a key. */
+  private static void confirm(Rounds rounds, List<Probe> probes, List<Probe> missing) {
     rounds.ask(
         probes,
-        Arguments.of("EXISTS").addAll(keys),
+        withKeys("EXISTS", probes),
         count -> {
           if (Replies.number(count) != probes.size() - missing.size()) {
             missing.forEach(probe -> get(rounds, probe));
           }
         });
+  }
+
+  private static Arguments withKeys(String verb, List<Probe> probes) {
+    Arguments command = new Arguments(probes.size() * 32).add(verb);
+    probes.forEach(probe -> command.add(probe.key));
+    return command;
   }
 
   private static boolean take(Probe probe, Object reply) {

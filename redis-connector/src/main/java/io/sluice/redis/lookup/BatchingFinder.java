@@ -8,13 +8,13 @@ import io.sluice.redis.command.ProbeEncoder;
 import io.sluice.redis.command.Query;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class BatchingFinder<K, T> implements Finder<K, T> {
   private static final int MAX_BATCH = 1000;
-  private static final int MAX_BATCHES_OUT = 2;
+  private static final int MAX_BATCHES_OUT = 4;
+
+  /** Fewer keys wait for a reply that is due: a request costs as much as dozens of keys. */
+  private static final int WORTH_A_REQUEST = 32;
 
   private static final class Waiter<K, T> extends CompletableFuture<Collection<T>> {
     final K key;
@@ -45,10 +48,13 @@ final class BatchingFinder<K, T> implements Finder<K, T> {
   private final LookupMetrics metrics;
   private final Queue<Waiter<K, T>> queue = new ConcurrentLinkedQueue<>();
 
-  /** Whether the loop will look at the queue without being asked. */
-  private final AtomicBoolean awake = new AtomicBoolean();
+  private final AtomicInteger queued = new AtomicInteger();
+
+  /** The caller whose key makes the queue this long wakes the loop. */
+  private volatile int wakeAt = 1;
 
   private int batchesOut;
+  private boolean missedLately;
 
   BatchingFinder(
       RedisLink link,
@@ -68,39 +74,33 @@ final class BatchingFinder<K, T> implements Finder<K, T> {
   public CompletableFuture<Collection<T>> find(K key) {
     Waiter<K, T> waiter = new Waiter<>(key);
     queue.add(waiter);
-    wake();
+    if (queued.incrementAndGet() == wakeAt) {
+      link.loop().execute(this::drain);
+    }
     return waiter;
   }
 
-  private void wake() {
-    if (!awake.get() && awake.compareAndSet(false, true)) {
-      link.loop().execute(this::drain);
-    }
-  }
-
   private void drain() {
-    if (batchesOut < MAX_BATCHES_OUT) {
+    // The count is read after wakeAt is written, so that either this or a caller sees the last key.
+    for (wakeAt = keysWorthSending(); queued.get() >= wakeAt; wakeAt = keysWorthSending()) {
       send(takeBatch());
     }
-    if (batchesOut < MAX_BATCHES_OUT) {
-      rest();
-    }
   }
 
-  private void rest() {
-    awake.set(false);
-    if (!queue.isEmpty()) {
-      wake();
+  private int keysWorthSending() {
+    if (batchesOut == 0) {
+      return 1;
     }
+    return batchesOut < MAX_BATCHES_OUT ? WORTH_A_REQUEST : Integer.MAX_VALUE;
   }
 
+  /** In the order of arrival, in which Flink emits the results. */
   private Map<Probe, Waiter<K, T>> takeBatch() {
-    Map<Probe, Waiter<K, T>> batch = new HashMap<>(128);
-    for (int taken = 0; taken < MAX_BATCH; taken++) {
-      Waiter<K, T> waiter = queue.poll();
-      if (waiter == null) {
-        break;
-      }
+    int size = Math.min(queued.get(), MAX_BATCH);
+    queued.addAndGet(-size);
+    Map<Probe, Waiter<K, T>> batch = new LinkedHashMap<>(size * 2);
+    for (int taken = 0; taken < size; taken++) {
+      Waiter<K, T> waiter = queue.remove();
       try {
         Probe probe = encoder.probe(waiter.key);
         if (probe == null) {
@@ -123,14 +123,14 @@ final class BatchingFinder<K, T> implements Finder<K, T> {
     long start = System.nanoTime();
     var unused =
         query
-            .read(link, new ArrayList<>(batch.keySet()))
+            .read(link, new ArrayList<>(batch.keySet()), missedLately)
             .whenCompleteAsync(
                 (ok, failure) -> {
                   metrics.requestTook(System.nanoTime() - start);
                   // The next batch goes first, so that Redis works while this one is decoded.
-                  if (batchesOut-- == MAX_BATCHES_OUT) {
-                    drain();
-                  }
+                  batchesOut--;
+                  drain();
+                  missedLately = false;
                   if (failure == null) {
                     batch.forEach(this::answer);
                   } else {
@@ -142,6 +142,7 @@ final class BatchingFinder<K, T> implements Finder<K, T> {
   }
 
   private void answer(Probe probe, Waiter<K, T> first) {
+    missedLately |= probe.entries().isEmpty();
     try {
       List<T> results = decoding.decode(probe);
       for (Waiter<K, T> waiter = first; waiter != null; waiter = waiter.next) {

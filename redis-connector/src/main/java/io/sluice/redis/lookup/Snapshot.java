@@ -85,7 +85,7 @@ final class Snapshot<T> implements CacheReloadTrigger.Context {
   }
 
   private void read(List<Probe> probes, LoadedEntries<T> into) throws InterruptedException {
-    await(query.read(link, probes));
+    await(query.read(link, probes, false));
     for (Probe probe : probes) {
       RedisDataException problem = probe.problem();
       if (problem != null && keys.reports(probe)) {
