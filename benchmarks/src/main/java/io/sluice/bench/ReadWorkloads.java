@@ -61,7 +61,7 @@ final class ReadWorkloads {
             "lookup-full",
             "lookup, `FULL` cache of 1,000,000 rows, with its load",
             2 * ROWS,
-FULL,
+            FULL,
             1_000_000,
             ""),
         source("scan", "scan of strings", GET, strings),

@@ -7,7 +7,6 @@ import io.sluice.redis.client.Bytes;
 import io.sluice.redis.client.Replies;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 
@@ -83,7 +82,7 @@ final class CollectionReads {
           probe.processId = process;
           probe.cursor = foreignCursor ? "0" : next.equals("0") ? "" : next;
           if (probe.hasMore() && probe.seen == null) {
-            probe.seen = new HashSet<>();
+            probe.seen = new SeenNames();
           }
           probe.found(entries(probe, Replies.array(page[1])));
           if (toTheEnd && probe.hasMore()) {
@@ -97,7 +96,7 @@ final class CollectionReads {
     List<Entry> entries = new ArrayList<>(items.length / stride);
     for (int i = 0; i < items.length; i += stride) {
       byte[] name = (byte[]) items[i];
-      if (probe.seen == null || probe.seen.add(new Bytes(name))) {
+      if (probe.seen == null || probe.seen.add(name)) {
         entries.add(Entry.named(probe.key, name, (byte[]) items[i + stride - 1]));
       }
     }

@@ -8,9 +8,7 @@ import io.sluice.redis.client.Slots;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -76,7 +74,7 @@ public final class KeyspaceScan {
   private final RedisLink link;
   private final byte[] pattern;
   private final Structure structure;
-  private final @Nullable Set<Bytes> seen;
+  private final @Nullable SeenNames seen;
   private Position position;
 
   public KeyspaceScan(
@@ -84,18 +82,20 @@ public final class KeyspaceScan {
     this.link = link;
     this.pattern = pattern;
     this.structure = structure;
-    seen = deduplicate ? new HashSet<>() : null;
+    seen = deduplicate ? new SeenNames() : null;
     position = start;
   }
 
-  /** Lists every matching key once, a page at a time. It blocks, so not on the link's loop. */
+  /**
+   * Lists every matching key, some twice, a page at a time. It blocks, so not on the link's loop.
+   */
   public static void forEachPage(
       RedisLink link,
       byte[] pattern,
       Structure structure,
       ThrowingConsumer<List<byte[]>, InterruptedException> action)
       throws InterruptedException {
-    KeyspaceScan scan = new KeyspaceScan(link, pattern, structure, true, Position.start());
+    KeyspaceScan scan = new KeyspaceScan(link, pattern, structure, false, Position.start());
     while (!scan.position.isEnd()) {
       action.accept(RedisLink.await(scan.next()));
     }
@@ -135,7 +135,7 @@ public final class KeyspaceScan {
       byte[] key = (byte[]) item;
       if ((everySlot || slots.get(Slots.of(key)))
           && !Slots.isBookkeeping(key)
-          && (seen == null || seen.add(new Bytes(key)))) {
+          && (seen == null || seen.add(key))) {
         keys.add(key);
       }
     }

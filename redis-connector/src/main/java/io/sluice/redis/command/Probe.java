@@ -1,11 +1,9 @@
 package io.sluice.redis.command;
 
-import io.sluice.redis.client.Bytes;
 import io.sluice.redis.client.RedisDataException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A key, or one named entry of it, that a {@link Query} is to read; and then what was found. */
@@ -22,7 +20,7 @@ public final class Probe {
   String processId = "";
 
   /** The names in earlier pages, which a cursor may give again. */
-  @Nullable Set<Bytes> seen;
+  @Nullable SeenNames seen;
 
   public Probe(byte[] key, byte @Nullable [] name) {
     this.key = key;

@@ -99,7 +99,8 @@ public final class Query implements Serializable, Cloneable {
     return read(link, probes, false, false);
   }
 
-  private CompletableFuture<Void> read(RedisLink link, List<Probe> probes, boolean toTheEnd, boolean expectsMisses) {
+  private CompletableFuture<Void> read(
+      RedisLink link, List<Probe> probes, boolean toTheEnd, boolean expectsMisses) {
     Rounds rounds = new Rounds(link);
     probes.forEach(probe -> probe.entries = List.of());
     if (structure == Structure.STRING) {

@@ -6,11 +6,13 @@ import io.sluice.redis.command.EntryDecoder;
 import io.sluice.redis.command.Probe;
 import io.sluice.redis.runtime.BadData;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /** An open decoder, and what to do about bad data. Thread-safe. */
 final class Decoding<T> {
@@ -37,20 +39,32 @@ final class Decoding<T> {
     return decode(probe.entries());
   }
 
-  synchronized List<T> decode(List<Entry> entries) {
-    if (entries.isEmpty()) {
-      return List.of();
-    }
+  List<T> decode(List<Entry> entries) {
+    return entries.isEmpty() ? List.of() : decode(entries, this::report);
+  }
+
+  /** The results as a cache should keep them, or null if there is bad data. It reports nothing. */
+  @Nullable List<T> decodeToKeep(List<Entry> entries) {
+    List<RedisDataException> problems = new ArrayList<>();
+    List<T> results = decode(entries, problems::add);
+    return problems.isEmpty() ? compact(results) : null;
+  }
+
+  synchronized List<T> compact(Collection<T> results) {
+    return decoder.compact(results);
+  }
+
+  private synchronized List<T> decode(List<Entry> entries, Consumer<RedisDataException> problems) {
     List<T> results = new ArrayList<>(entries.size());
     Collector<T> out = new ListCollector<>(results);
     for (Entry entry : entries) {
       try {
         decoder.decode(entry, out);
       } catch (RedisDataException e) {
-        report(e.inKey(entry.key()));
+        problems.accept(e.inKey(entry.key()));
       }
     }
-    return results.size() == 1 ? Collections.singletonList(results.get(0)) : results;
+    return results;
   }
 
   void report(RedisDataException problem) {

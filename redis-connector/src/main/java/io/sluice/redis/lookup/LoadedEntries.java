@@ -1,48 +1,49 @@
 package io.sluice.redis.lookup;
 
+import io.sluice.redis.client.Bytes;
 import io.sluice.redis.command.Entry;
 import io.sluice.redis.command.Probe;
-import java.util.ArrayList;
-import java.util.Collection;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Entries that were read ahead of their probes. Each is decoded when it is first asked for, so that
- * bad data fails the same lookups as without a cache. Thread-safe once it is filled.
- */
+/** Entries that were read and decoded ahead of their probes. Thread-safe once it is filled. */
 final class LoadedEntries<T> {
-  private static final class Slot<T> {
-    List<Entry> entries = new ArrayList<>(1);
-    volatile @Nullable List<T> decoded;
-
-    synchronized List<T> decode(Decoding<T> decoding) {
-      List<T> results = decoded;
-      if (results == null) {
-        results = decoding.decode(entries);
-        decoded = results;
-        entries = List.of();
-      }
-      return results;
-    }
-  }
-
   private final boolean byName;
-  private final Map<Probe, Slot<T>> slots = new HashMap<>();
+  private final Map<Bytes, List<T>> results = new HashMap<>();
+
+  /** Decoded at each probe, so that bad data fails the same lookups as without a cache. */
+  private final Map<Bytes, List<Entry>> bad = new HashMap<>();
+
   private long size;
 
   LoadedEntries(boolean byName) {
     this.byName = byName;
   }
 
-  void addAll(Collection<Entry> entries) {
-    for (Entry entry : entries) {
-      Probe probe = new Probe(entry.key(), byName ? entry.name() : null);
-      slots.computeIfAbsent(probe, absent -> new Slot<>()).entries.add(entry);
+  /** Adds all the entries of one key. */
+  void add(List<Entry> entries, Decoding<T> decoding) {
+    if (byName) {
+      entries.forEach(entry -> put(place(entry.key(), entry.name()), List.of(entry), decoding));
+    } else if (!entries.isEmpty()) {
+      put(place(entries.get(0).key(), null), entries, decoding);
     }
-    size += entries.size();
+  }
+
+  private void put(Bytes place, List<Entry> entries, Decoding<T> decoding) {
+    List<T> sound = decoding.decodeToKeep(entries);
+    Object earlier = sound == null ? bad.put(place, entries) : results.put(place, sound);
+    size += earlier == null ? entries.size() : 0;
+  }
+
+  private static Bytes place(byte[] key, byte @Nullable [] name) {
+    if (name == null) {
+      return new Bytes(key);
+    }
+    ByteBuffer both = ByteBuffer.allocate(Integer.BYTES + key.length + name.length);
+    return new Bytes(both.putInt(key.length).put(key).put(name).array());
   }
 
   long size() {
@@ -50,11 +51,12 @@ final class LoadedEntries<T> {
   }
 
   List<T> find(Probe probe, Decoding<T> decoding) {
-    Slot<T> slot = slots.get(probe);
-    if (slot == null) {
-      return List.of();
+    Bytes place = place(probe.key(), probe.name());
+    List<T> found = results.get(place);
+    if (found != null) {
+      return found;
     }
-    List<T> results = slot.decoded;
-    return results != null ? results : slot.decode(decoding);
+    List<Entry> entries = bad.get(place);
+    return entries == null ? List.of() : decoding.decode(entries);
   }
 }

@@ -61,7 +61,7 @@ public final class LookupPlan<K, T> implements Serializable {
   public void behind(ResultCache<?, T> cache) {
     caching =
         (plan, decoding, metrics) -> {
-          cache.open(metrics);
+          cache.open(decoding, metrics);
           return plan.batching(plan.encoder, decoding, metrics);
         };
   }
@@ -87,11 +87,7 @@ public final class LookupPlan<K, T> implements Serializable {
                 join,
                 () ->
                     new Snapshot<>(
-                        plan.connection,
-                        plan.query,
-                        keys,
-                        plan.encoder.namesEntries(),
-                        decoding::report),
+                        plan.connection, plan.query, keys, plan.encoder.namesEntries(), decoding),
                 trigger,
                 plan.encoder,
                 decoding,

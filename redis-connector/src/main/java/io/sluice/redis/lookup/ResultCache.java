@@ -18,6 +18,7 @@ public final class ResultCache<K, T> implements Serializable {
 
   private final CachePolicy policy;
   private transient Cache<K, Collection<T>> results;
+  private transient Decoding<T> decoding;
   private transient LookupMetrics metrics;
 
   public ResultCache(CachePolicy policy) {
@@ -25,7 +26,8 @@ public final class ResultCache<K, T> implements Serializable {
   }
 
   @Initializer
-  void open(LookupMetrics opened) {
+  void open(Decoding<T> source, LookupMetrics opened) {
+    decoding = source;
     metrics = opened;
     Caffeine<Object, Object> builder = policy.caffeine();
     results =
@@ -47,7 +49,7 @@ public final class ResultCache<K, T> implements Serializable {
 
   public void put(K key, Collection<T> found) {
     if (policy.keepsMisses || !found.isEmpty()) {
-      results.put(requireNonNull(key), found);
+      results.put(requireNonNull(key), decoding.compact(found));
     }
   }
 

@@ -12,7 +12,6 @@ import io.sluice.redis.command.Query;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.flink.table.connector.source.lookup.cache.trigger.CacheReloadTrigger;
 
@@ -22,7 +21,7 @@ final class Snapshot<T> implements CacheReloadTrigger.Context {
   private final Query query;
   private final Keys keys;
   private final boolean byName;
-  private final Consumer<RedisDataException> badData;
+  private final Decoding<T> decoding;
   private final CompletableFuture<LoadedEntries<T>> first = new CompletableFuture<>();
   private volatile CompletableFuture<LoadedEntries<T>> current = first;
 
@@ -32,16 +31,12 @@ final class Snapshot<T> implements CacheReloadTrigger.Context {
   volatile long size;
 
   Snapshot(
-      RedisConnection connection,
-      Query query,
-      Keys keys,
-      boolean byName,
-      Consumer<RedisDataException> badData) {
+      RedisConnection connection, Query query, Keys keys, boolean byName, Decoding<T> decoding) {
     link = new RedisLink(connection);
     this.query = query;
     this.keys = keys;
     this.byName = byName;
-    this.badData = badData;
+    this.decoding = decoding;
   }
 
   /** The newest copy, or the failure of the newest load. */
@@ -89,9 +84,9 @@ final class Snapshot<T> implements CacheReloadTrigger.Context {
     for (Probe probe : probes) {
       RedisDataException problem = probe.problem();
       if (problem != null && keys.reports(probe)) {
-        badData.accept(problem);
+        decoding.report(problem);
       }
-      into.addAll(probe.entries());
+      into.add(probe.entries(), decoding);
     }
   }
 

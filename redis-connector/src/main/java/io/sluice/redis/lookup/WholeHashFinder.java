@@ -61,7 +61,7 @@ final class WholeHashFinder<K, T> implements Finder<K, T> {
         .thenApply(
             entries -> {
               LoadedEntries<T> loaded = new LoadedEntries<>(encoder.namesEntries());
-              loaded.addAll(entries);
+              loaded.add(List.copyOf(entries), decoding);
               return loaded;
             });
   }

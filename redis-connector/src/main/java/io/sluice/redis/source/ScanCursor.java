@@ -85,22 +85,26 @@ final class ScanCursor implements Cursor {
       restored = List.of();
       return CompletableFuture.completedFuture(page);
     }
-    if (!begun.isEmpty() || !unread.isEmpty()) {
-      return read();
-    }
-    return scan.next()
-        .thenCompose(
-            keys -> {
-              keys.forEach(key -> unread.add(new Probe(key, null)));
-              return read();
-            });
+    List<Probe> probes = takeProbes();
+    CompletableFuture<Void> read = feed.query.readPage(link, probes);
+    // The next keys are listed meanwhile, so that Redis does not idle while a page is parsed.
+    CompletableFuture<List<byte[]>> listed =
+        begun.size() + unread.size() < pageSize.get() && !scan.position().isEnd()
+            ? scan.next()
+            : CompletableFuture.completedFuture(List.of());
+    return read.thenCombine(
+        listed,
+        (ok, keys) -> {
+          keys.forEach(key -> unread.add(new Probe(key, null)));
+          return collect(probes);
+        });
   }
 
   private boolean isExhausted() {
     return begun.isEmpty() && unread.isEmpty() && scan.position().isEnd();
   }
 
-  private CompletableFuture<Page> read() {
+  private List<Probe> takeProbes() {
     List<Probe> probes = new ArrayList<>();
     while (probes.size() < pageSize.get() && !begun.isEmpty()) {
       probes.add(begun.remove());
@@ -109,7 +113,7 @@ final class ScanCursor implements Cursor {
       Probe next = unread.remove();
       probes.add(new Probe(next.key(), next.name()));
     }
-    return feed.query.readPage(link, probes).thenApply(ok -> collect(probes));
+    return probes;
   }
 
   private Page collect(List<Probe> probes) {

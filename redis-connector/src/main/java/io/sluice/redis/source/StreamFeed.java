@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -131,10 +132,9 @@ public final class StreamFeed extends Feed {
   }
 
   private List<byte[]> matches(RedisLink link) throws InterruptedException {
-    List<byte[]> keys = new ArrayList<>();
+    Set<byte[]> keys = new TreeSet<>(Arrays::compare);
     KeyspaceScan.forEachPage(link, keyOrPattern, Structure.STREAM, keys::addAll);
-    keys.sort(Arrays::compare);
-    return keys;
+    return new ArrayList<>(keys);
   }
 
   private StreamPosition start(byte[] key, StreamInfo info, boolean skipsPast) {
