@@ -28,7 +28,7 @@ RUN apt-get update \
  && install -d /opt/sluice/jars
 COPY --from=jars /src/job-service/target/lib /opt/sluice/lib
 COPY --from=jars /src/job-service/target/sluice-job-service.jar /opt/sluice/
-COPY docker LICENSE /opt/sluice/
+COPY docker LICENSE job-service/jvm.options /opt/sluice/
 ENV LANG=C.UTF-8 SERVER_ADDRESS=0.0.0.0 SLUICE_DATA_DIR=/data SLUICE_JARS_DIR=/opt/sluice/jars
 USER 10001:10001
 WORKDIR /opt/sluice

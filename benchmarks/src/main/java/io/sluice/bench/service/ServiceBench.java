@@ -1,6 +1,7 @@
 package io.sluice.bench.service;
 
 import io.sluice.bench.Worker;
+import io.sluice.testing.Checkout;
 import io.sluice.testing.FlinkCluster;
 import io.sluice.testing.FlinkSetup;
 import io.sluice.testing.FlinkVersion;
@@ -19,7 +20,8 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /**
- * The service's start, first row, overhead and listing. Every JVM has default options but its heap.
+ * The service's start, first row, overhead and listing. The service has its launcher's JVM options,
+ * and Flink's processes have the defaults.
  */
 @Command(
     name = "service",
@@ -64,10 +66,14 @@ public final class ServiceBench implements Callable<Integer> {
     return 0;
   }
 
+  private static List<String> serviceOptions() {
+    return List.of(HEAP, "@" + Checkout.root().resolve("job-service/jvm.options"));
+  }
+
   private static void start() throws Exception {
     Times times = new Times();
     for (int run = 0; run < 5; run++) {
-      try (ServiceProcess service = new ServiceProcess(List.of(HEAP))) {
+      try (ServiceProcess service = new ServiceProcess(serviceOptions())) {
         times.take(service::start);
       }
     }
@@ -126,7 +132,7 @@ public final class ServiceBench implements Callable<Integer> {
                 .start();
         ServiceProcess service =
             new ServiceProcess(
-                List.of(HEAP),
+                serviceOptions(),
                 "--sluice.clusters.remote.url=" + flink.url(),
                 "--sluice.clusters.remote.checkpoint-dir=" + flink.checkpointDir())) {
       Api api = new Api(service.start().url());
@@ -155,7 +161,7 @@ public final class ServiceBench implements Callable<Integer> {
   }
 
   private void listing() throws Exception {
-    try (ServiceProcess service = new ServiceProcess(List.of(HEAP))) {
+    try (ServiceProcess service = new ServiceProcess(serviceOptions())) {
       Api api = new Api(service.start().url());
       ServiceRunner local = new ServiceRunner(api, "local");
       String ended = "";
