@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.redis.SqlTestBase;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What each cache keeps, for how long, and what it counts. */
 class LookupCacheTest extends SqlTestBase {
@@ -87,6 +89,36 @@ class LookupCacheTest extends SqlTestBase {
         .get()
         .extracting("maxRows", "afterWrite")
         .containsExactly(9L, meant);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"set", "rpush"})
+  void aCachedRowOfEveryTypeIsTheRowThatWasRead(String command) throws Exception {
+    sql.table(
+            """
+            t (k STRING, s STRING, nothing INT, d DECIMAL(5, 2), wide DECIMAL(30, 2), f FLOAT,
+            b BOOLEAN, bin BYTES, dt DATE, ms TIMESTAMP(3), ns TIMESTAMP(9), a ARRAY<STRING>,
+            m MAP<STRING, INT>, r ROW<x INT, y STRING>, ttl BIGINT METADATA VIRTUAL)""",
+            "'command'='" + command + "', 'key'='t:<k>', 'value.data.structure'='row'")
+        .probes("x", "'a', 'a', 'a'");
+    sql.run(
+        """
+        INSERT INTO t SELECT 'a', s, CAST(NULL AS INT), 1.5, 12345678901234567890.25,
+        CAST(0.5 AS FLOAT), TRUE, x'00ff', DATE '2020-02-29', TIMESTAMP '2020-01-01 00:00:00.123',
+        TIMESTAMP '2020-01-01 00:00:00.123456789', ARRAY['u', NULL], MAP['v', 1], ROW(2, 'w')
+        FROM (VALUES 'longer than eight bytes', 'é') v(s)""");
+    String join =
+        "SELECT /*+ LOOKUP('table'='t', 'async'='false') */ t.* FROM p JOIN t %s FOR SYSTEM_TIME AS OF pt ON k = x";
+    List<String> uncached = sql.select(join.formatted(""));
+
+    assertThat(uncached).hasSize(command.equals("set") ? 3 : 6);
+    for (String cache :
+        List.of(
+            "'lookup.cache'='PARTIAL', 'lookup.partial-cache.max-rows'='9'",
+            "'lookup.cache'='FULL', 'lookup.full-cache.periodic-reload.interval'='1 h'")) {
+      assertThat(sql.select(join.formatted("/*+ OPTIONS(" + cache + ") */"))).isEqualTo(uncached);
+      assertThat(sql.metric("lookupHits")).isGreaterThanOrEqualTo(2);
+    }
   }
 
   @Test
