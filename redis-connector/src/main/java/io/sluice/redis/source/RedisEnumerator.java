@@ -28,6 +28,9 @@ final class RedisEnumerator implements SplitEnumerator<Split, SplitPool> {
 
   private static final Logger LOG = LoggerFactory.getLogger(RedisEnumerator.class);
 
+  /** How long after a reader the job's other tasks may take to open. */
+  private static final long OPENING_MILLIS = 250;
+
   private final SplitEnumeratorContext<Split> context;
   private final Feed feed;
   private final RedisConnection connection;
@@ -37,6 +40,7 @@ final class RedisEnumerator implements SplitEnumerator<Split, SplitPool> {
   private final Set<Integer> told = new HashSet<>();
 
   private boolean hasLookedInThisRun;
+  private @Nullable Throwable fatal;
 
   // For the thread that discovers.
   private final Set<String> found;
@@ -88,13 +92,32 @@ final class RedisEnumerator implements SplitEnumerator<Split, SplitPool> {
       return;
     }
     if (failure != null) {
-      ExceptionUtils.rethrow(failure);
+      fatal = failure;
+      failOnceAReaderRuns();
+      return;
     }
     splits.forEach(split -> pool.known.add(split.id));
     pool.unassigned.addAll(splits);
     pool.hasLooked = true;
     hasLookedInThisRun = true;
     deal();
+  }
+
+  /**
+   * A job that fails while its tasks are being deployed can end their TaskManager: the sink of
+   * Flink's SELECT throws if it is cancelled before it has opened.
+   */
+  private void failOnceAReaderRuns() {
+    Throwable failure = fatal;
+    if (failure != null && !context.registeredReaders().isEmpty()) {
+      fatal = null;
+      context.callAsync(
+          () -> {
+            Thread.sleep(OPENING_MILLIS);
+            return failure;
+          },
+          (same, interrupted) -> ExceptionUtils.rethrow(failure));
+    }
   }
 
   private void deal() {
@@ -127,6 +150,7 @@ final class RedisEnumerator implements SplitEnumerator<Split, SplitPool> {
 
   @Override
   public void addReader(int reader) {
+    failOnceAReaderRuns();
     told.remove(reader);
     deal();
   }

@@ -99,6 +99,23 @@ class BadDataTest extends SqlTestBase {
         .contains("Table 't', key 'b', Redis answered: WRONGTYPE");
   }
 
+  /** Once a batch has had misses, the next ones check their misses in another way. */
+  @Test
+  void keysOfAnotherTypeAreFoundAmongManyMisses() throws Exception {
+    for (int id = 0; id < 3000; id += 100) {
+      keys.given("SET n:" + id + " 1", "SADD n:" + (id + 50) + " x");
+    }
+    sql.table("t (id INT, v INT)", "'key'='n:<id>', 'lookup.on-error'='skip'")
+        .run(
+            """
+            CREATE TABLE ids (n INT, pt AS PROCTIME()) WITH ('connector'='datagen',
+            'fields.n.kind'='sequence', 'fields.n.start'='0', 'fields.n.end'='2999')""");
+
+    assertThat(sql.select("SELECT v FROM ids JOIN t FOR SYSTEM_TIME AS OF pt ON id = n"))
+        .hasSize(30);
+    assertThat(sql.metric("skippedRows")).isEqualTo(30);
+  }
+
   @Test
   void aScanFailsOrSkips() throws Exception {
     keys.given("SET a {\"n\":1}", "SET b '{\"n\": \"many\"}'");
@@ -139,6 +156,19 @@ class BadDataTest extends SqlTestBase {
       own.commands().configSet("maxmemory", "1");
       assertThat(job.failure(insert.formatted(""))).contains("OOM");
     }
+  }
+
+  /** About one in ten did, when the source failed while Flink's own sink was opening. */
+  @Test
+  void aSelectThatFailsAtOnceEndsNoTaskManager() throws Exception {
+    keys.given("SET a 1");
+    sql.table("t (k STRING, n INT)", "");
+
+    for (int i = 0; i < 15; i++) {
+      assertThat(sql.failure("SELECT * FROM t /*+ OPTIONS('username'='x', 'password'='y') */"))
+          .contains("WRONGPASS");
+    }
+    assertThat(sql.select("SELECT * FROM t")).containsExactly("a, 1");
   }
 
   @Test
