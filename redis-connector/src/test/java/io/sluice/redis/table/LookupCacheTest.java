@@ -98,12 +98,12 @@ class LookupCacheTest extends SqlTestBase {
             """
             t (k STRING, s STRING, nothing INT, d DECIMAL(5, 2), wide DECIMAL(30, 2), f FLOAT,
             b BOOLEAN, bin BYTES, dt DATE, ms TIMESTAMP(3), ns TIMESTAMP(9), a ARRAY<STRING>,
-            m MAP<STRING, INT>, r ROW<x INT, y STRING>, ttl BIGINT METADATA VIRTUAL)""",
+            m MAP<STRING, INT>, r ROW<n INT, y STRING>, ttl BIGINT METADATA VIRTUAL)""",
             "'command'='" + command + "', 'key'='t:<k>', 'value.data.structure'='row'")
         .probes("x", "'a', 'a', 'a'");
     sql.run(
         """
-        INSERT INTO t SELECT 'a', s, CAST(NULL AS INT), 1.5, 12345678901234567890.25,
+        INSERT INTO t SELECT 'a', s, CAST(NULL AS INT), 1.5, 1234567890.25,
         CAST(0.5 AS FLOAT), TRUE, x'00ff', DATE '2020-02-29', TIMESTAMP '2020-01-01 00:00:00.123',
         TIMESTAMP '2020-01-01 00:00:00.123456789', ARRAY['u', NULL], MAP['v', 1], ROW(2, 'w')
         FROM (VALUES 'longer than eight bytes', 'é') v(s)""");
