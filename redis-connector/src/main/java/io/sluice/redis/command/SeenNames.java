@@ -50,7 +50,7 @@ final class SeenNames {
 
   private boolean holds(long place, byte[] name) {
     ByteBuffer block = blocks.get((int) (place >>> 32) - 1);
-    int from = (int) place + Integer.BYTES;
+    int from = block.arrayOffset() + (int) place + Integer.BYTES;
     int to = from + block.getInt((int) place);
     return Arrays.equals(block.array(), from, to, name, 0, name.length);
   }
