@@ -42,6 +42,9 @@
     <awaitility.version>4.4.0</awaitility.version>
     <archunit.version>1.5.1</archunit.version>
 
+    <!-- Failsafe alone would not heed -DskipTests. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <!-- Most tests wait for servers, so two at a time fit on two cores. -->
     <test.forks>2</test.forks>
     <!-- Flink reflects into these packages; its own start scripts open the same ones. -->
