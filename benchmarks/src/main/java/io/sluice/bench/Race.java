@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.bench.job.Job;
 import io.sluice.bench.job.Outcome;
 import io.sluice.testing.Redis;
+import java.io.EOFException;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.util.IOUtils;
 
@@ -32,7 +34,7 @@ final class Race implements AutoCloseable {
       long rows = Math.min(workload.rows, WARM_UP_ROWS);
       runOnce(contender, rows / 5, new Runs(rows));
       Instant warm = Instant.now().plusSeconds(jvm.warmUpSeconds);
-      while (Instant.now().isBefore(warm)) {
+      while (workers.containsKey(contender) && Instant.now().isBefore(warm)) {
         runOnce(contender, rows, new Runs(rows));
       }
     }
@@ -41,10 +43,11 @@ final class Race implements AutoCloseable {
   Map<Contender, Runs> run(long rows, int times) throws Exception {
     Map<Contender, Runs> results = new EnumMap<>(Contender.class);
     for (int i = 0; i < times; i++) {
-      for (Contender contender : workers.keySet()) {
+      for (Contender contender : List.copyOf(workers.keySet())) {
         runOnce(contender, rows, results.computeIfAbsent(contender, absent -> new Runs(rows)));
       }
     }
+    results.keySet().retainAll(workers.keySet());
     return results;
   }
 
@@ -57,9 +60,17 @@ final class Race implements AutoCloseable {
     }
     redis.masters().forEach(master -> master.commands().configResetstat());
     double before = redisSeconds();
-    Outcome outcome = requireNonNull(workers.get(contender)).run(job);
-    double used = redisSeconds() - before;
-    into.add(outcome, used, !usesRedis || workload.check.holds(redis, rows, outcome));
+    try {
+      Outcome outcome = requireNonNull(workers.get(contender)).run(job);
+      double used = redisSeconds() - before;
+      into.add(outcome, used, !usesRedis || workload.check.holds(redis, rows, outcome));
+    } catch (EOFException died) {
+      if (!contender.isPeer()) {
+        throw died;
+      }
+      System.err.println(contender.title + " fails " + workload.name + ", and is left out of it.");
+      requireNonNull(workers.remove(contender)).close();
+    }
   }
 
   private double redisSeconds() {

@@ -27,9 +27,9 @@ final class ReadWorkloads {
   static List<Workload> main() {
     return List.of(
         lookup("lookup", "lookup, no cache, 200,000 keys", ROWS, GET, 200_000, "").besidePeers(),
-        lookup("lookup-cached", "lookup, cached, 10,000 keys", 2 * ROWS, CACHED, 10_000, "")
+        lookup("lookup-cached", "lookup, cached, 10,000 keys", ROWS, CACHED, 10_000, "")
             .besidePeers(),
-        lookup("lookup-best", "the same, with Sluice's `FULL` cache", 2 * ROWS, FULL, 10_000, SYNC)
+        lookup("lookup-best", "the same, with Sluice's `FULL` cache", ROWS, FULL, 10_000, SYNC)
             .besidePeers());
   }
 

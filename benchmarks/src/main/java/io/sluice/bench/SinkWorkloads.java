@@ -34,7 +34,7 @@ final class SinkWorkloads {
             .besidePeers(),
         hset("hset", "`hset`, 1,000 keys"),
         incrby("incrby", "`incrby`, 1,000 keys"),
-        list("rpush", "`rpush`, one list", 2 * ROWS, new Table("k STRING, v STRING", "rpush"))
+        list("rpush", "`rpush`, one list", ROWS, new Table("k STRING, v STRING", "rpush"))
             .besidePeers());
   }
 
@@ -175,8 +175,7 @@ final class SinkWorkloads {
 
   private static Workload incrby(String name, String title) {
     Table table = new Table("k STRING, n BIGINT", "incrby");
-    return sink(name, title, 2 * ROWS, table, addsUp(1000, Stored::number), HOT_KEY, ONE)
-        .besidePeers();
+    return sink(name, title, ROWS, table, addsUp(1000, Stored::number), HOT_KEY, ONE).besidePeers();
   }
 
   private static Workload list(String name, String title, long rows, Table table) {
