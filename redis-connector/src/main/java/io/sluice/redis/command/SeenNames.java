@@ -8,7 +8,7 @@ import org.apache.flink.util.MathUtils;
 
 /**
  * The keys or members that a cursor has given. A scan adds millions, so they lie end to end in
- * blocks: a HashSet takes three times the memory, and most of the scan's time to collect garbage.
+ * blocks: a HashSet keeps three objects for each name, which the garbage collector must move.
  */
 final class SeenNames {
   private static final int BLOCK_BYTES = 1 << 16;
