@@ -68,7 +68,7 @@ public final class Layout implements Serializable {
 
   /** The indexes of the columns in the value, in its order. */
   public int[] storedColumns() {
-    return stored.stream().mapToInt(column -> column.index).toArray();
+    return indexes(stored);
   }
 
   /** Those of them that are among the selected columns. */
@@ -84,9 +84,17 @@ public final class Layout implements Serializable {
     return !primaryKey.isEmpty();
   }
 
+  public int[] primaryKeyColumns() {
+    return indexes(primaryKey);
+  }
+
   /** The indexes of the columns that make the key, and the one field or member. */
   public int[] entryColumns() {
-    return entry().stream().mapToInt(column -> column.index).distinct().toArray();
+    return indexes(entry());
+  }
+
+  private static int[] indexes(List<Column> columns) {
+    return columns.stream().mapToInt(column -> column.index).distinct().toArray();
   }
 
   private List<Column> entry() {

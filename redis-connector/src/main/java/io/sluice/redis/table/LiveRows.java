@@ -2,88 +2,77 @@ package io.sluice.redis.table;
 
 import io.sluice.redis.runtime.Initializer;
 import java.time.Duration;
+import java.util.Iterator;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.StateTtlConfig;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
-import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a late retraction from removing the row that replaced it. A shuffle by a column that
- * changes sends the halves of an update through different subtasks, so they arrive in any order.
- * Flink mends that only for a sink with a primary key. This is keyed by the entry, and knows its
- * rows that are not retracted yet: if a retraction leaves one, that row is written again.
+ * Keeps a retraction from removing another row than its own. Two rows can have one entry, if only
+ * for a moment: the halves of an update overtake each other in a shuffle, or one row takes the key
+ * that another is about to give up. This is keyed by the entry, and knows its rows that are not
+ * retracted yet: if a retraction leaves one, that row is written again.
  */
 final class LiveRows extends KeyedProcessFunction<String, RowData, RowData> {
   private static final long serialVersionUID = 1L;
 
   private final PackedColumns allColumns;
+  private final @Nullable PackedColumns primaryKey;
   private final Duration retention;
-
-  private transient MapState<String, Integer> counts;
 
   /** The row that Redis has. */
   private transient ValueState<String> written;
 
-  /** A retention of zero is for ever. */
-  LiveRows(PackedColumns allColumns, Duration retention) {
-    this.allColumns = allColumns;
-    this.retention = retention;
-  }
+  /** The entry's other rows, by their identity, each with how often it is there. */
+  private transient MapState<String, Tuple2<String, Integer>> covered;
 
-  /**
-   * Whether updates may have been shuffled: it takes one shuffle to make them, or a join has two.
-   * The parallelism has no say, because a savepoint must fit the job at any.
-   */
-  static boolean areNeededFor(DataStream<RowData> changes) {
-    return changes.getTransformation().getTransitivePredecessors().stream()
-            .distinct()
-            .flatMap(step -> step.getInputs().stream())
-            .filter(PartitionTransformation.class::isInstance)
-            .count()
-        > 1;
+  /** A retention of zero is for ever. */
+  LiveRows(PackedColumns allColumns, @Nullable PackedColumns primaryKey, Duration retention) {
+    this.allColumns = allColumns;
+    this.primaryKey = primaryKey;
+    this.retention = retention;
   }
 
   @Initializer
   @Override
   public void open(OpenContext context) {
-    var ofCounts = new MapStateDescriptor<>("counts-v1", Types.STRING, Types.INT);
+    TypeInformation<Tuple2<String, Integer>> counted = Types.TUPLE(Types.STRING, Types.INT);
     var ofWritten = new ValueStateDescriptor<>("written-v1", Types.STRING);
+    var ofCovered = new MapStateDescriptor<>("covered-v1", Types.STRING, counted);
     if (!retention.isZero()) {
       StateTtlConfig expiry = StateTtlConfig.newBuilder(retention).build();
-      ofCounts.enableTimeToLive(expiry);
       ofWritten.enableTimeToLive(expiry);
+      ofCovered.enableTimeToLive(expiry);
     }
-    counts = getRuntimeContext().getMapState(ofCounts);
     written = getRuntimeContext().getState(ofWritten);
+    covered = getRuntimeContext().getMapState(ofCovered);
   }
 
   @Override
   public void processElement(RowData change, Context context, Collector<RowData> out)
       throws Exception {
     String row = allColumns.getKey(change);
+    String last = written.value();
     if (change.getRowKind() == RowKind.INSERT || change.getRowKind() == RowKind.UPDATE_AFTER) {
-      count(row, 1);
+      if (last != null) {
+        cover(last, row);
+      }
       written.update(row);
       out.collect(change);
       return;
     }
-    String last = written.value();
-    // With a column such as NOW(), a retraction equals no row. It is then taken for an older one.
-    String retracted = counts.contains(row) ? row : anyRowRatherThan(last);
-    if (retracted != null) {
-      count(retracted, -1);
-    }
-    String left = last != null && counts.contains(last) ? last : anyRowRatherThan(null);
+    String left = last == null ? null : retract(identity(row), last);
     if (left == null) {
       written.clear();
       out.collect(change);
@@ -96,25 +85,45 @@ final class LiveRows extends KeyedProcessFunction<String, RowData, RowData> {
     out.collect(allColumns.unpack(left));
   }
 
-  private void count(String row, int more) throws Exception {
-    Integer before = counts.get(row);
-    int after = (before == null ? 0 : before) + more;
-    if (after > 0) {
-      counts.put(row, after);
-    } else {
-      counts.remove(row);
+  private void cover(String last, String next) throws Exception {
+    String identity = identity(last);
+    Tuple2<String, Integer> before = covered.get(identity);
+    covered.put(identity, Tuple2.of(last, before == null ? 1 : before.f1 + 1));
+    if (primaryKey != null) {
+      // Under a primary key, Flink may replace a row without retracting it.
+      covered.remove(identity(next));
     }
   }
 
-  /** Null if the entry has no row. */
-  private @Nullable String anyRowRatherThan(@Nullable String avoided) throws Exception {
-    String found = null;
-    for (String row : counts.keys()) {
-      found = row;
-      if (!row.equals(avoided)) {
-        break;
-      }
+  /** Returns the row that Redis should have afterwards. */
+  private @Nullable String retract(String identity, String last) throws Exception {
+    if (identity.equals(identity(last))) {
+      return takeAny();
     }
-    return found;
+    // With a column such as NOW(), a retraction equals no row. It is then taken for an older one.
+    boolean leavesLast = take(identity) != null || primaryKey != null || takeAny() != null;
+    return leavesLast ? last : null;
+  }
+
+  private String identity(String row) throws Exception {
+    return primaryKey == null ? row : primaryKey.getKey(allColumns.unpack(row));
+  }
+
+  private @Nullable String takeAny() throws Exception {
+    Iterator<String> identities = covered.keys().iterator();
+    return identities.hasNext() ? take(identities.next()) : null;
+  }
+
+  private @Nullable String take(String identity) throws Exception {
+    Tuple2<String, Integer> found = covered.get(identity);
+    if (found == null) {
+      return null;
+    }
+    if (found.f1 > 1) {
+      covered.put(identity, Tuple2.of(found.f0, found.f1 - 1));
+    } else {
+      covered.remove(identity);
+    }
+    return found.f0;
   }
 }

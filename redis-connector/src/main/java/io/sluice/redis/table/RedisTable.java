@@ -33,12 +33,18 @@ final class RedisTable {
   /** The job's {@code table.exec.state.ttl}. */
   final Duration stateRetention;
 
+  /** Whether the job's {@code table.exec.sink.upsert-materialize} lets a sink keep its rows. */
+  final boolean mayMaterialize;
+
   RedisTable(DynamicTableFactory.Context context, OptionValues values) {
     this.values = values;
     name = context.getObjectIdentifier().getObjectName();
     schema = context.getCatalogTable().getResolvedSchema();
     connection = ConnectionOptions.read(values);
     stateRetention = context.getConfiguration().get(ExecutionConfigOptions.IDLE_STATE_RETENTION);
+    mayMaterialize =
+        context.getConfiguration().get(ExecutionConfigOptions.TABLE_EXEC_SINK_UPSERT_MATERIALIZE)
+            != ExecutionConfigOptions.UpsertMaterialize.NONE;
     String zoneId = context.getConfiguration().get(TableConfigOptions.LOCAL_TIME_ZONE);
     ZoneId zone = zoneId.equals("default") ? ZoneId.systemDefault() : ZoneId.of(zoneId);
     expiry = LayoutOptions.expiry(values, zone);

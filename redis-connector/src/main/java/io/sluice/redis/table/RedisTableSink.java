@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.serialization.SerializationSchema;
@@ -49,8 +50,11 @@ class RedisTableSink implements DynamicTableSink, SupportsWritingMetadata {
   private boolean hasTtl;
   private DataType consumed;
 
-  /** What the planner offered first. It later asks about changes that the query may not make. */
-  private @Nullable ChangelogMode input;
+  /**
+   * What the planner offered first; it later asks about changes that the query may not make. A
+   * compiled plan offers nothing.
+   */
+  private @Nullable ChangelogMode offered;
 
   RedisTableSink(RedisTable table, @Nullable EncodingFormat<SerializationSchema<RowData>> format) {
     this.table = table;
@@ -80,7 +84,7 @@ class RedisTableSink implements DynamicTableSink, SupportsWritingMetadata {
 
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode requested) {
-    input = input == null ? requested : input;
+    offered = offered == null ? requested : offered;
     if (requested.containsOnly(RowKind.INSERT)) {
       return ChangelogMode.insertOnly();
     }
@@ -95,13 +99,14 @@ class RedisTableSink implements DynamicTableSink, SupportsWritingMetadata {
         : ChangelogMode.all();
   }
 
-  /** Whether the query's retractions remove entries, with no help from Flink in their order. */
-  private boolean retracts() {
-    return input != null
-        && !input.containsOnly(RowKind.INSERT)
-        && command.effect() == Effect.REPLACE
+  /** Whether a retraction could remove an entry that another row has by then. */
+  private boolean needsLiveRows(SinkInput input) {
+    return command.effect() == Effect.REPLACE
+        && table.mayMaterialize
         && !table.layout.primaryKeyFixesEntry()
-        && !table.values.get(SinkOptions.IGNORE_DELETE);
+        && !table.values.get(SinkOptions.IGNORE_DELETE)
+        && !(offered == null ? input.isInsertOnly() : offered.containsOnly(RowKind.INSERT))
+        && !input.isKeyedBy(table.layout.entryColumns());
   }
 
   private boolean checkTakesUpdates() {
@@ -160,7 +165,7 @@ class RedisTableSink implements DynamicTableSink, SupportsWritingMetadata {
       public DataStreamSink<?> consumeDataStream(
           ProviderContext provider, DataStream<RowData> rows) {
         DataStream<RowData> changes =
-            retracts() && LiveRows.areNeededFor(rows) ? inOrder(rows, context, provider) : rows;
+            needsLiveRows(new SinkInput(provider, rows)) ? inOrder(rows, context, provider) : rows;
         DataStreamSink<RowData> attached = sink.attachTo(changes).name(table.name);
         provider.generateUid("redis").ifPresent(attached::uid);
         return attached;
@@ -171,11 +176,22 @@ class RedisTableSink implements DynamicTableSink, SupportsWritingMetadata {
   private DataStream<RowData> inOrder(
       DataStream<RowData> changes, Context context, ProviderContext provider) {
     SerializerConfig config = changes.getExecutionConfig().getSerializerConfig();
-    int[] all = IntStream.range(0, consumed.getChildren().size()).toArray();
-    var entry = new PackedColumns(consumed, table.layout.entryColumns(), context, config);
+    Function<int[], PackedColumns> packed =
+        columns -> new PackedColumns(consumed, columns, context, config);
     var live =
-        new LiveRows(new PackedColumns(consumed, all, context, config), table.stateRetention);
-    var ordered = changes.keyBy(entry, Types.STRING).process(live, changes.getType());
+        new LiveRows(
+            packed.apply(IntStream.range(0, consumed.getChildren().size()).toArray()),
+            table.layout.hasPrimaryKey() ? packed.apply(table.layout.primaryKeyColumns()) : null,
+            table.stateRetention);
+    // This shuffle is the sink's own, so a lone row waits no longer in it than for a flush.
+    long wait = RedisSink.DEFAULT_FLUSH_INTERVAL.toMillis();
+    changes
+        .getTransformation()
+        .setBufferTimeout(Math.min(wait, changes.getExecutionEnvironment().getBufferTimeout()));
+    var ordered =
+        changes
+            .keyBy(packed.apply(table.layout.entryColumns()), Types.STRING)
+            .process(live, changes.getType());
     ordered.name("LiveRows").getTransformation().setParallelism(changes.getParallelism(), false);
     provider.generateUid("redis-live-rows").ifPresent(ordered::uid);
     return ordered;
@@ -224,7 +240,7 @@ class RedisTableSink implements DynamicTableSink, SupportsWritingMetadata {
     RedisTableSink copy = TargetColumns.newSink(table, format);
     copy.hasTtl = hasTtl;
     copy.consumed = consumed;
-    copy.input = input;
+    copy.offered = offered;
     return copy;
   }
 

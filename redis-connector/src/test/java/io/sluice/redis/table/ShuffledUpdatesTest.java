@@ -1,5 +1,6 @@
 package io.sluice.redis.table;
 
+import static org.apache.flink.table.api.ExplainDetail.JSON_EXECUTION_PLAN;
 import static org.apache.flink.types.RowKind.DELETE;
 import static org.apache.flink.types.RowKind.INSERT;
 import static org.apache.flink.types.RowKind.UPDATE_AFTER;
@@ -8,11 +9,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.redis.Sql;
 import io.sluice.redis.SqlTestBase;
+import java.util.Map;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.table.api.ExplainDetail;
+import org.apache.flink.table.api.CompiledPlan;
+import org.apache.flink.table.api.PlanReference;
+import org.apache.flink.table.api.Schema;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The halves of an update may pass through different subtasks, and arrive in any order. */
 class ShuffledUpdatesTest extends SqlTestBase {
@@ -68,8 +74,7 @@ class ShuffledUpdatesTest extends SqlTestBase {
             Row.ofKind(UPDATE_BEFORE, "unequal", "made anew"),
             Row.ofKind(INSERT, "gone", "1"),
             Row.ofKind(DELETE, "gone", "made anew"));
-    var shuffled = changes.global().map(row -> row, changes.getType()).global();
-    sql.tables.createTemporaryView("changes", sql.tables.fromChangelogStream(shuffled));
+    sql.tables.createTemporaryView("changes", sql.tables.fromChangelogStream(changes));
     sql.table("t1 (k STRING, v STRING)", "")
         .table("t2 (k STRING, f STRING, v INT, g STRING, w INT)", "'command'='hmset', 'key'='<k>!'")
         .runAll(
@@ -81,13 +86,98 @@ class ShuffledUpdatesTest extends SqlTestBase {
   }
 
   @Test
-  void onlyShuffledUpdatesCostState() {
+  void aRowKeepsTheKeyThatAnotherGivesUp() throws Exception {
+    sql.streams.setParallelism(1);
+    sql.tables.getConfig().set("parallelism.default", "1");
+    var changes =
+        sql.streams.fromData(
+            Types.ROW_NAMED(new String[] {"id", "seat"}, Types.STRING, Types.STRING),
+            Row.ofKind(INSERT, "a", "1"),
+            Row.ofKind(INSERT, "b", "2"),
+            Row.ofKind(UPDATE_BEFORE, "a", "1"),
+            Row.ofKind(UPDATE_AFTER, "a", "2"),
+            Row.ofKind(UPDATE_BEFORE, "b", "2"),
+            Row.ofKind(UPDATE_AFTER, "b", "1"),
+            Row.ofKind(INSERT, "c", "1"),
+            Row.ofKind(DELETE, "c", "1"));
+    var schema = Schema.newBuilder().column("id", "STRING NOT NULL").column("seat", "STRING");
+    sql.tables.createTemporaryView(
+        "changes", sql.tables.fromChangelogStream(changes, schema.primaryKey("id").build()));
+    sql.table("t1 (seat STRING, id STRING)", "'key'='plain:<seat>'")
+        .table("t2 (seat STRING, id STRING PRIMARY KEY NOT ENFORCED)", "'key'='keyed:<seat>'")
+        .runAll(
+            "INSERT INTO t1 SELECT seat, id FROM changes",
+            "INSERT INTO t2 SELECT seat, id FROM changes");
+
+    assertThat(keys.contents()).containsExactly("keyed:1=b", "keyed:2=a", "plain:1=b", "plain:2=a");
+  }
+
+  @Test
+  void aRowThatFlinkReplacedUnderItsPrimaryKeyDoesNotComeBack() throws Exception {
+    sql.streams.setParallelism(1);
+    sql.tables.getConfig().set("parallelism.default", "1");
+    var changes =
+        sql.streams.fromData(
+            Types.ROW_NAMED(new String[] {"id", "v"}, Types.STRING, Types.STRING),
+            Row.ofKind(INSERT, "gone", "1"),
+            Row.ofKind(UPDATE_AFTER, "gone", "2"),
+            Row.ofKind(DELETE, "gone", "2"),
+            Row.ofKind(INSERT, "kept", "1"));
+    sql.tables.createTemporaryView("changes", sql.tables.fromChangelogStream(changes));
+    sql.table(
+            "t (k STRING, id STRING PRIMARY KEY NOT ENFORCED, v STRING)",
+            "'value.data.structure'='row'")
+        .run("INSERT INTO t SELECT UPPER(id), id, v FROM changes");
+
+    assertThat(redis.commands().keys("*")).containsExactly("KEPT");
+  }
+
+  @Test
+  void aTopNKeepsARowThatMovesDown() throws Exception {
+    sql.tables.getConfig().set("parallelism.default", "1");
+    sql.table("t (k BIGINT, place BIGINT)", "'command'='hset', 'key'='top'")
+        .run(
+            """
+            INSERT INTO t SELECT k, place FROM (
+              SELECT k, ROW_NUMBER() OVER (ORDER BY best DESC) AS place
+              FROM (SELECT MOD(n, 7) AS k, MAX(n) AS best FROM numbers GROUP BY MOD(n, 7)))
+            WHERE place <= 3""");
+
+    assertThat(redis.commands().hgetall("top")).isEqualTo(Map.of("4", "1", "3", "2", "2", "3"));
+  }
+
+  @Test
+  void aCompiledPlanLosesNoRow() throws Exception {
     sql.table("t (k BIGINT, n BIGINT)", "");
 
-    assertThat(plan("TABLE joined")).contains("LiveRows");
-    assertThat(plan("SELECT n, COUNT(*) FROM numbers GROUP BY n")).doesNotContain("LiveRows");
-    assertThat(plan("SELECT * FROM numbers a JOIN numbers b ON a.n = b.n + 1"))
-        .doesNotContain("LiveRows");
+    compiled("TABLE joined").execute().await();
+
+    assertThat(keys.contents()).hasSize(20).allMatch(entry -> entry.endsWith("=10"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          TABLE joined                                            | true
+          SELECT COUNT(*), n FROM numbers GROUP BY n              | true
+          SELECT n, COUNT(*) FROM numbers GROUP BY n              | false
+          SELECT * FROM numbers a JOIN numbers b ON a.n = b.n + 1 | false
+          """)
+  void onlyRowsThatMayShareAnEntryCostState(String query, boolean kept) {
+    sql.table("t (k BIGINT, n BIGINT)", "");
+
+    assertThat(plan(query).contains("LiveRows")).isEqualTo(kept);
+    assertThat(compiled(query).explain(JSON_EXECUTION_PLAN).contains("LiveRows")).isEqualTo(kept);
+  }
+
+  @Test
+  void flinksSwitchForItsOwnSinkStateAppliesToo() {
+    sql.tables.getConfig().set("table.exec.sink.upsert-materialize", "NONE");
+    sql.table("t (k BIGINT, n BIGINT)", "");
+
+    assertThat(plan("TABLE joined")).doesNotContain("LiveRows");
   }
 
   @Test
@@ -97,11 +187,16 @@ class ShuffledUpdatesTest extends SqlTestBase {
     assertThat(
             job.tables.explainSql(
                 "INSERT INTO t SELECT c, COUNT(*) FROM (SELECT COUNT(*) c FROM t GROUP BY n) GROUP BY c",
-                ExplainDetail.JSON_EXECUTION_PLAN))
+                JSON_EXECUTION_PLAN))
         .doesNotContain("LiveRows");
   }
 
   private String plan(String query) {
-    return sql.tables.explainSql("INSERT INTO t " + query, ExplainDetail.JSON_EXECUTION_PLAN);
+    return sql.tables.explainSql("INSERT INTO t " + query, JSON_EXECUTION_PLAN);
+  }
+
+  private CompiledPlan compiled(String query) {
+    String json = sql.tables.compilePlanSql("INSERT INTO t " + query).asJsonString();
+    return sql.tables.loadPlan(PlanReference.fromJsonString(json));
   }
 }
