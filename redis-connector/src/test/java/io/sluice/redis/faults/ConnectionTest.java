@@ -70,6 +70,11 @@ class ConnectionTest {
       assertThat(failureWith(options))
           .contains("TLS handshake", "certificates")
           .doesNotContain(Redis.PASSWORD);
+
+      // The same address, by a name that the certificate does not have.
+      options = redis.options();
+      options.put("host", "localhost");
+      assertThat(failureWith(options)).contains("TLS handshake", "localhost");
     }
   }
 
