@@ -130,10 +130,7 @@ final class CollectionReads {
         probe,
         Arguments.of("LRANGE").add(probe.key).add(from).add(to),
         reply -> {
-          List<Entry> entries = new ArrayList<>();
-          for (Object element : Replies.array(reply)) {
-            entries.add(Entry.of(probe.key, (byte[]) element));
-          }
+          List<Entry> entries = Entry.listOf(probe.key, reply);
           if (entries.size() == PAGE && to < stop) {
             probe.cursor = Long.toString(to + 1);
           }

@@ -1,9 +1,12 @@
 package io.sluice.redis.command;
 
 import io.sluice.redis.client.Bytes;
+import io.sluice.redis.client.Replies;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -31,6 +34,15 @@ public final class Entry {
 
   public static Entry of(byte[] key, byte[] value) {
     return new Entry(key, EMPTY, value, NO_PARTS);
+  }
+
+  /** The elements in a reply, as a new list. */
+  public static List<Entry> listOf(byte[] key, Object reply) {
+    List<Entry> entries = new ArrayList<>();
+    for (Object element : Replies.array(reply)) {
+      entries.add(of(key, (byte[]) element));
+    }
+    return entries;
   }
 
   static Entry named(byte[] key, byte[] name, byte[] value) {

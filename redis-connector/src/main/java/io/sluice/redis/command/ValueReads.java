@@ -32,9 +32,10 @@ final class ValueReads {
 
   private static void mget(Rounds rounds, List<Probe> probes, boolean expectsMisses) {
     List<Probe> missing = new ArrayList<>();
+    Arguments keys = keysOf(probes);
     rounds.ask(
         probes,
-        withKeys("MGET", probes),
+        Arguments.of("MGET").addAll(keys),
         reply -> {
           Object[] values = Replies.array(reply);
           for (int i = 0; i < values.length; i++) {
@@ -43,19 +44,20 @@ final class ValueReads {
             }
           }
           if (!expectsMisses && !missing.isEmpty()) {
-            confirm(rounds, missing, missing);
+            confirm(rounds, missing, keysOf(missing), missing);
           }
         });
     if (expectsMisses) {
-      confirm(rounds, probes, missing);
+      confirm(rounds, probes, keys, missing);
     }
   }
 
   /** MGET answers nil for a key of another type; EXISTS tells whether a nil hides such a key. */
-  private static void confirm(Rounds rounds, List<Probe> probes, List<Probe> missing) {
+  private static void confirm(
+      Rounds rounds, List<Probe> probes, Arguments keys, List<Probe> missing) {
     rounds.ask(
         probes,
-        withKeys("EXISTS", probes),
+        Arguments.of("EXISTS").addAll(keys),
         count -> {
           if (Replies.number(count) != probes.size() - missing.size()) {
             missing.forEach(probe -> get(rounds, probe));
@@ -63,10 +65,10 @@ final class ValueReads {
         });
   }
 
-  private static Arguments withKeys(String verb, List<Probe> probes) {
-    Arguments command = new Arguments(probes.size() * 32).add(verb);
-    probes.forEach(probe -> command.add(probe.key));
-    return command;
+  private static Arguments keysOf(List<Probe> probes) {
+    Arguments keys = new Arguments(probes.size() * 32);
+    probes.forEach(probe -> keys.add(probe.key));
+    return keys;
   }
 
   private static boolean take(Probe probe, Object reply) {

@@ -65,7 +65,7 @@ final class PeekFeed extends Feed {
         if (reply instanceof ErrorReply) {
           return Page.failed((ErrorReply) reply, pops.key, whenEmpty, position(from));
         }
-        List<Entry> entries = pops.entries(reply);
+        List<Entry> entries = Entry.listOf(pops.key, reply);
         if (fromTail) {
           Collections.reverse(entries);
         }

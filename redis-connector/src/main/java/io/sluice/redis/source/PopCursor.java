@@ -134,7 +134,7 @@ final class PopCursor implements Cursor.Committing {
     if (reply instanceof ErrorReply) {
       return Page.failed((ErrorReply) reply, feed.key, whenEmpty, from.toBytes());
     }
-    List<Entry> entries = feed.entries(reply);
+    List<Entry> entries = Entry.listOf(feed.key, reply);
     if (entries.isEmpty()) {
       return Page.empty(whenEmpty, new Position(from.id, from.index, ends).toBytes());
     }

@@ -9,7 +9,6 @@ import io.sluice.redis.client.Replies;
 import io.sluice.redis.client.Request;
 import io.sluice.redis.client.Slots;
 import io.sluice.redis.command.Command;
-import io.sluice.redis.command.Entry;
 import io.sluice.redis.command.Keys;
 import io.sluice.redis.command.Probe;
 import io.sluice.redis.command.Query;
@@ -89,15 +88,6 @@ public final class PopFeed extends Feed {
   byte[] keyOf(String role, int reader) {
     String name = role + ":" + reader + ":" + ConsumerName.sized(consumer);
     return Bytes.concat(Slots.bookkeepingKey(Slots.DEFAULT_PREFIX, Slots.of(key), name), key);
-  }
-
-  /** The items in a reply, as a new list. */
-  List<Entry> entries(Object reply) {
-    List<Entry> entries = new ArrayList<>();
-    for (Object item : Replies.array(reply)) {
-      entries.add(Entry.of(key, (byte[]) item));
-    }
-    return entries;
   }
 
   /** A run with more readers may have left items in hands that would otherwise stay closed. */
