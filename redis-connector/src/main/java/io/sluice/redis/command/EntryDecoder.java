@@ -1,8 +1,6 @@
 package io.sluice.redis.command;
 
 import java.io.Serializable;
-import java.util.Collection;
-import java.util.List;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.util.Collector;
 
@@ -16,9 +14,4 @@ public interface EntryDecoder<T> extends Serializable {
    * io.sluice.redis.client.RedisDataException}.
    */
   void decode(Entry entry, Collector<T> out);
-
-  /** The same elements, in the form in which a cache should keep them. */
-  default List<T> compact(Collection<T> elements) {
-    return List.copyOf(elements);
-  }
 }

@@ -10,16 +10,13 @@ import io.sluice.redis.command.Structure;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +37,6 @@ public final class RowDecoder implements EntryDecoder<RowData> {
 
   private final byte[][] fieldNames;
   private final @Nullable DeserializationSchema<RowData> format;
-  private final RowPacker packer;
 
   private transient @Nullable Counter skippedKeys;
 
@@ -68,12 +64,6 @@ public final class RowDecoder implements EntryDecoder<RowData> {
     for (int place = 0; place < selected.length; place++) {
       places[selected[place]] = place;
     }
-    packer =
-        new RowPacker(
-            Stream.concat(
-                    Arrays.stream(selected).mapToObj(index -> layout.columns.get(index).type),
-                    metadata.stream().map(kind -> kind.type().getLogicalType()))
-                .toArray(LogicalType[]::new));
     List<Column> wanted = layout.storedOf(selected);
     fieldNames = wanted.stream().map(column -> Bytes.utf8(column.name)).toArray(byte[][]::new);
     if (layout.storage == Storage.FORMAT) {
@@ -113,11 +103,6 @@ public final class RowDecoder implements EntryDecoder<RowData> {
       }
       out.collect(complete(entry, row));
     }
-  }
-
-  @Override
-  public List<RowData> compact(Collection<RowData> rows) {
-    return packer.pack(rows);
   }
 
   private GenericRowData newRow() {

@@ -17,18 +17,20 @@ import org.jspecify.annotations.Nullable;
 /** An open decoder, and what to do about bad data. Thread-safe. */
 final class Decoding<T> {
   private final EntryDecoder<T> decoder;
+  private final Compactor<T> compactor;
   private final BadData badData;
   private final Counter errors;
 
-  Decoding(EntryDecoder<T> decoder, BadData badData, Counter errors) {
+  Decoding(EntryDecoder<T> decoder, Compactor<T> compactor, BadData badData, Counter errors) {
     this.decoder = decoder;
+    this.compactor = compactor;
     this.badData = badData;
     this.errors = errors;
   }
 
   /** Decodes to the entries themselves, for a later decoding. */
   Decoding<Entry> raw() {
-    return new Decoding<>((entry, out) -> out.collect(entry), badData, errors);
+    return new Decoding<>((entry, out) -> out.collect(entry), List::copyOf, badData, errors);
   }
 
   List<T> decode(Probe probe) {
@@ -51,7 +53,7 @@ final class Decoding<T> {
   }
 
   synchronized List<T> compact(Collection<T> results) {
-    return decoder.compact(results);
+    return compactor.compact(results);
   }
 
   private synchronized List<T> decode(List<Entry> entries, Consumer<RedisDataException> problems) {

@@ -10,12 +10,10 @@ import io.sluice.redis.runtime.BadData;
 import io.sluice.redis.runtime.FormatContext;
 import io.sluice.redis.runtime.OnError;
 import java.io.Serializable;
-import java.util.Collection;
+import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.connector.source.lookup.cache.trigger.CacheReloadTrigger;
-import org.jspecify.annotations.Nullable;
 
 /** All that a lookup needs. It is set up when the job is planned, and opened in each subtask. */
 public final class LookupPlan<K, T> implements Serializable {
@@ -33,7 +31,8 @@ public final class LookupPlan<K, T> implements Serializable {
   private final EntryDecoder<T> decoder;
   private String name = "redis";
   private OnError onError = OnError.FAIL;
-  private @Nullable Caching<K, T> caching;
+  private Compactor<T> compactor = List::copyOf;
+  private Caching<K, T> caching = LookupPlan::uncached;
 
   public LookupPlan(
       RedisConnection connection,
@@ -57,12 +56,17 @@ public final class LookupPlan<K, T> implements Serializable {
     return this;
   }
 
-  /** Says that the caller asks this cache first, and fills it. */
+  public LookupPlan<K, T> compactor(Compactor<T> form) {
+    compactor = form;
+    return this;
+  }
+
+  /** Says that the caller asks this cache first, which counts the probes, and fills it. */
   public void behind(ResultCache<?, T> cache) {
     caching =
         (plan, decoding, metrics) -> {
           cache.open(decoding, metrics);
-          return plan.batching(plan.encoder, decoding, metrics);
+          return plan.uncached(decoding, metrics);
         };
   }
 
@@ -99,23 +103,11 @@ public final class LookupPlan<K, T> implements Serializable {
     LookupMetrics metrics = new LookupMetrics(operator, name);
     decoder.open(new FormatContext(metrics.table.group()));
     BadData badData = new BadData(name, onError, metrics.table.skippedRows());
-    Decoding<T> decoding = new Decoding<>(decoder, badData, metrics.errors);
-    if (caching != null) {
-      return caching.open(this, decoding, metrics);
-    }
-    Finder<K, T> redis = batching(encoder, decoding, metrics);
-    return new Finder<>() {
-      @Override
-      public CompletableFuture<Collection<T>> find(K key) {
-        metrics.misses.inc();
-        return redis.find(key);
-      }
+    return caching.open(this, new Decoding<>(decoder, compactor, badData, metrics.errors), metrics);
+  }
 
-      @Override
-      public void close() {
-        redis.close();
-      }
-    };
+  private Finder<K, T> uncached(Decoding<T> decoding, LookupMetrics metrics) {
+    return batching(encoder, decoding, metrics);
   }
 
   private <A, B> Finder<A, B> batching(

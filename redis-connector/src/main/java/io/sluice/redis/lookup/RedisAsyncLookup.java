@@ -48,7 +48,7 @@ public final class RedisAsyncLookup<I, O> extends RichAsyncFunction<I, O>
 
   private final LookupPlan<Probe, Entry> plan;
   private final Extractor<I, Probe> probes;
-  private final @Nullable ResultCache<Probe, Entry> cache;
+  private final ResultCache<Probe, Entry> cache;
   private final TypeInformation<O> type;
   private final Joiner<I, O> joiner;
   private transient @Nullable Finder<Probe, Entry> finder;
@@ -56,7 +56,7 @@ public final class RedisAsyncLookup<I, O> extends RichAsyncFunction<I, O>
   RedisAsyncLookup(
       LookupPlan<Probe, Entry> plan,
       Extractor<I, Probe> probes,
-      @Nullable ResultCache<Probe, Entry> cache,
+      ResultCache<Probe, Entry> cache,
       TypeInformation<O> type,
       Joiner<I, O> joiner) {
     this.plan = plan;
@@ -84,7 +84,7 @@ public final class RedisAsyncLookup<I, O> extends RichAsyncFunction<I, O>
       join(element, List.of(), result);
       return;
     }
-    Collection<Entry> cached = cache == null ? null : cache.get(probe);
+    Collection<Entry> cached = cache.get(probe);
     if (cached != null) {
       join(element, cached, result);
       return;
@@ -98,9 +98,7 @@ public final class RedisAsyncLookup<I, O> extends RichAsyncFunction<I, O>
                     result.completeExceptionally(failure);
                     return;
                   }
-                  if (cache != null) {
-                    cache.put(probe, found);
-                  }
+                  cache.put(probe, found);
                   join(element, found, result);
                 });
   }

@@ -76,10 +76,8 @@ public final class RedisAsyncLookupBuilder<I> {
                 (found, out) -> out.collect(found))
             .name(name)
             .onError(onError);
-    ResultCache<Probe, Entry> cache = policy == null ? null : new ResultCache<>(policy);
-    if (cache != null) {
-      plan.behind(cache);
-    }
+    ResultCache<Probe, Entry> cache = new ResultCache<>(policy, probe -> probe);
+    plan.behind(cache);
     return new RedisAsyncLookup<>(plan, probes(key, entry), cache, type, joiner);
   }
 

@@ -23,7 +23,7 @@ final class LookupProviders {
     private final LookupPlan<RowData, RowData> plan;
     private final RowCache cache;
 
-    Both(LookupPlan<RowData, RowData> plan, @Nullable ResultCache<Object, RowData> results) {
+    Both(LookupPlan<RowData, RowData> plan, @Nullable ResultCache<RowData, RowData> results) {
       this.plan = plan;
       cache = new RowCache(results);
     }
@@ -45,7 +45,7 @@ final class LookupProviders {
   }
 
   private static final class Cached extends Both implements PartialCachingLookupProvider {
-    Cached(LookupPlan<RowData, RowData> plan, ResultCache<Object, RowData> results) {
+    Cached(LookupPlan<RowData, RowData> plan, ResultCache<RowData, RowData> results) {
       super(plan, results);
     }
   }
@@ -59,16 +59,14 @@ final class LookupProviders {
       return LookupFunctionProvider.of(new RedisLookupFunction(plan));
     }
     Optional<CachePolicy> policy = LookupJoinOptions.policy(table.values);
-    if (policy.isEmpty()) {
-      return new Both(plan, null);
-    }
-    if (table.values.get(LookupJoinOptions.LOAD_ALL)
+    if (policy.isPresent()
+        && table.values.get(LookupJoinOptions.LOAD_ALL)
         && table.layout.command().structure() == Structure.HASH
         && table.layout.storage() != Storage.FIELDS) {
       plan.cacheWholeHashes(policy.get());
       return new Both(plan, null);
     }
-    ResultCache<Object, RowData> cache = new ResultCache<>(policy.get());
+    ResultCache<RowData, RowData> cache = new ResultCache<>(policy.orElse(null), RowCache::compact);
     plan.behind(cache);
     return new Cached(plan, cache);
   }

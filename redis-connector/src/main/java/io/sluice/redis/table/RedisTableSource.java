@@ -40,6 +40,7 @@ import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushD
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -200,6 +201,7 @@ abstract class RedisTableSource
                       query(),
                       new JoinKeys(table.layout, selected, places),
                       decoder(context))
+                  .compactor(new RowPacker((RowType) produced.getLogicalType()))
                   .name(table.name)
                   .onError(table.values.get(LookupJoinOptions.ON_ERROR)));
         });

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class RowCache implements LookupCache {
   private static final long serialVersionUID = 1L;
 
-  private final @Nullable ResultCache<Object, RowData> results;
+  private final @Nullable ResultCache<RowData, RowData> results;
 
   /**
    * Flink shares a cache between all functions in a process that serialize alike, even those of
@@ -32,7 +32,7 @@ final class RowCache implements LookupCache {
   @SuppressWarnings({"unused", "UnusedVariable"})
   private UUID copy = UUID.randomUUID();
 
-  RowCache(@Nullable ResultCache<Object, RowData> results) {
+  RowCache(@Nullable ResultCache<RowData, RowData> results) {
     this.results = results;
   }
 
@@ -45,7 +45,7 @@ final class RowCache implements LookupCache {
    * A string in a key row is six objects deep, which makes a hit slow, and it may hold on to the
    * whole row that it came from. Its bytes do neither.
    */
-  private static Object compact(RowData key) {
+  static Object compact(RowData key) {
     GenericRowData row = (GenericRowData) key;
     if (row.getArity() == 1) {
       return compact(row, 0);
@@ -68,7 +68,7 @@ final class RowCache implements LookupCache {
 
   @Override
   public @Nullable Collection<RowData> getIfPresent(RowData key) {
-    return results == null ? null : results.get(compact(key));
+    return results == null ? null : results.get(key);
   }
 
   @Override
@@ -77,7 +77,7 @@ final class RowCache implements LookupCache {
       throw ((RedisAsyncLookupFunction.Failure) rows).toException();
     }
     if (results != null) {
-      results.put(compact(key), rows);
+      results.put(key, rows);
     }
     return null;
   }
@@ -85,7 +85,7 @@ final class RowCache implements LookupCache {
   @Override
   public void invalidate(RowData key) {
     if (results != null) {
-      results.invalidate(compact(key));
+      results.invalidate(key);
     }
   }
 

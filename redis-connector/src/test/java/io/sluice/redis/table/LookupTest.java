@@ -142,22 +142,25 @@ class LookupTest extends SqlTestBase {
     assertThat(Long.parseLong(redis.masters().get(0).info("keyspace_hits"))).isLessThan(1900);
   }
 
-  @Test
-  void aMissIsRetriedUnderTheHint() throws Exception {
-    sql.table(
-            "t (k STRING, v INT)", "'lookup.cache'='PARTIAL', 'lookup.partial-cache.max-rows'='9'")
+  @ParameterizedTest
+  @CsvSource({"PARTIAL, true", "NONE, true", "NONE, false"})
+  void aMissIsRetriedUnderTheHintAndCountsOnce(String cache, boolean async) throws Exception {
+    String rows = cache.equals("NONE") ? "" : ", 'lookup.partial-cache.max-rows'='9'";
+    sql.table("t (k STRING, v INT)", "'lookup.cache'='" + cache + "'" + rows)
         .table("o (v INT)", "'command'='rpush', 'key'='out'")
         .probes("x", "'late', 'late'");
     redis.masters().get(0).commands().configResetstat();
     sql.start(
         """
-        INSERT INTO o SELECT /*+ LOOKUP('table'='t', 'retry-predicate'='lookup_miss',
+        INSERT INTO o SELECT /*+ LOOKUP('table'='t', 'async'='%s', 'retry-predicate'='lookup_miss',
           'retry-strategy'='fixed_delay', 'fixed-delay'='50 ms', 'max-attempts'='1000') */ v
-        FROM p JOIN t FOR SYSTEM_TIME AS OF pt ON k = x""");
+        FROM p JOIN t FOR SYSTEM_TIME AS OF pt ON k = x"""
+            .formatted(async));
     eventually().until(() -> Long.parseLong(redis.masters().get(0).info("keyspace_misses")) > 2);
     keys.given("SET late 7");
 
     eventually().untilAsserted(() -> assertThat(keys.contents()).contains("out=[7, 7]"));
+    assertThat(sql.metric("lookupHits") + sql.metric("lookupMisses")).isEqualTo(2);
   }
 
   @Test

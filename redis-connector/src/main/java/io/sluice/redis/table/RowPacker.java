@@ -1,6 +1,6 @@
-package io.sluice.redis.layout;
+package io.sluice.redis.table;
 
-import java.io.Serializable;
+import io.sluice.redis.lookup.Compactor;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -10,13 +10,13 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
-import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
  * Packs rows for a cache. A decoded string is five objects, which fill the heap and make each hit
- * wait for memory; a packed row is one array. One thread calls it at a time.
+ * wait for memory; a packed row is one array.
  */
-final class RowPacker implements Serializable {
+final class RowPacker implements Compactor<RowData> {
   private static final long serialVersionUID = 1L;
 
   /** The usual result, one row, of which only the bytes are kept. */
@@ -45,11 +45,12 @@ final class RowPacker implements Serializable {
 
   private final RowDataSerializer serializer;
 
-  RowPacker(LogicalType[] columns) {
-    serializer = new RowDataSerializer(columns);
+  RowPacker(RowType row) {
+    serializer = new RowDataSerializer(row);
   }
 
-  List<RowData> pack(Collection<RowData> rows) {
+  @Override
+  public List<RowData> compact(Collection<RowData> rows) {
     if (rows.size() == 1) {
       return new OneRow(serializer.toBinaryRow(rows.iterator().next()));
     }
