@@ -12,6 +12,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.function.ThrowingRunnable;
 
 /** Runs one workload: each contender warms up in a JVM of its own, and then they take turns. */
 final class Race implements AutoCloseable {
@@ -32,11 +33,15 @@ final class Race implements AutoCloseable {
         && workload.jobs.of(contender, redis, 1).isPresent()) {
       workers.put(contender, new Worker(jvm, classPath, workload.parallelism));
       long rows = Math.min(workload.rows, WARM_UP_ROWS);
-      runOnce(contender, rows / 5, new Runs(rows));
-      Instant warm = Instant.now().plusSeconds(jvm.warmUpSeconds);
-      while (workers.containsKey(contender) && Instant.now().isBefore(warm)) {
-        runOnce(contender, rows, new Runs(rows));
-      }
+      unlessPeerFails(
+          contender,
+          () -> {
+            runOnce(contender, rows / 5, new Runs(rows));
+            Instant warm = Instant.now().plusSeconds(jvm.warmUpSeconds);
+            while (Instant.now().isBefore(warm)) {
+              runOnce(contender, rows, new Runs(rows));
+            }
+          });
     }
   }
 
@@ -44,7 +49,8 @@ final class Race implements AutoCloseable {
     Map<Contender, Runs> results = new EnumMap<>(Contender.class);
     for (int i = 0; i < times; i++) {
       for (Contender contender : List.copyOf(workers.keySet())) {
-        runOnce(contender, rows, results.computeIfAbsent(contender, absent -> new Runs(rows)));
+        Runs runs = results.computeIfAbsent(contender, absent -> new Runs(rows));
+        unlessPeerFails(contender, () -> runOnce(contender, rows, runs));
       }
     }
     results.keySet().retainAll(workers.keySet());
@@ -60,10 +66,15 @@ final class Race implements AutoCloseable {
     }
     redis.masters().forEach(master -> master.commands().configResetstat());
     double before = redisSeconds();
+    Outcome outcome = requireNonNull(workers.get(contender)).run(job);
+    double used = redisSeconds() - before;
+    into.add(outcome, used, !usesRedis || workload.check.holds(redis, rows, outcome));
+  }
+
+  private void unlessPeerFails(Contender contender, ThrowingRunnable<Exception> runs)
+      throws Exception {
     try {
-      Outcome outcome = requireNonNull(workers.get(contender)).run(job);
-      double used = redisSeconds() - before;
-      into.add(outcome, used, !usesRedis || workload.check.holds(redis, rows, outcome));
+      runs.run();
     } catch (EOFException died) {
       if (!contender.isPeer()) {
         throw died;

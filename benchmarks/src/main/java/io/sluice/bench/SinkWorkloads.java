@@ -54,6 +54,8 @@ final class SinkWorkloads {
                 "CONCAT('k:', CAST(CAST(POWER(MOD(f0 * 7919, 1000003) / 1000003e0, 6) * 10000 AS INT) AS STRING))",
                 ONE)
             .besidePeers(),
+        totals("set-totals", "`set`, running totals of 100,000 keys", "k, MAX(f0)"),
+        totals("set-live-rows", "the same, under a computed key", "LOWER(k), MAX(f0)"),
         sink(
             "set-json",
             "`set`, 1 KB of JSON",
@@ -166,6 +168,25 @@ final class SinkWorkloads {
 
   private static Workload set(String name, String title, long rows) {
     return sink(name, title, rows, SET, hasStrings(Stored::value), KEY, VALUE).besidePeers();
+  }
+
+  /** Each row but a key's first is an update. */
+  private static Workload totals(String name, String title, String columns) {
+    String insert =
+        """
+        INSERT INTO t SELECT %s
+        FROM (SELECT CONCAT('k:', CAST(MOD(f0, 100000) AS STRING)) AS k, f0 FROM numbers) GROUP BY k"""
+            .formatted(columns);
+    Table table = new Table("k STRING, n BIGINT", "set");
+    return new Workload(
+        name,
+        title,
+        ROWS,
+        (contender, redis, count) ->
+            contender.declare(table, redis).map(ddl -> new SqlJob(count, ddl, insert)),
+        (redis, rows, outcome) ->
+            redis.commands().dbsize() == Math.min(rows, 100_000)
+                && Stored.number(redis.commands(), "k:" + (rows - 1) % 100_000) == rows - 1);
   }
 
   private static Workload hset(String name, String title) {
