@@ -23,7 +23,13 @@ require_jdk() {
   ((${version:-0} >= 17)) || die "a JDK 17 or later is needed: put its bin folder on PATH, or set JAVA_HOME"
 }
 
-require_node() { has npm || die "Node.js and npm are needed, to build the web UI"; }
+require_node() {
+  local major minor
+  IFS=v. read -r _ major minor _ <<<"$(node --version 2>/dev/null)"
+  if ! has npm || ((${major:-0} * 1000 + ${minor:-0} < 20019)); then
+    die "Node.js 20.19 or later and npm are needed, to build the web UI"
+  fi
+}
 
 maven() {
   require_jdk
