@@ -31,6 +31,12 @@ test('completion offers keywords, options and their values', async ({ page, user
   await expect(user.sql.locator('.cm-line')).toHaveText(['SELECT 1 from', '']);
 });
 
+test('pointing at an option shows its description', async ({ page, user }) => {
+  await user.write("CREATE TABLE t (k STRING) WITH ('connection' = 'demo', 'command' = 'get');");
+  await user.sql.getByText("'command'").hover();
+  await expect(page.locator('.cm-option-help')).toContainText('Default: set');
+});
+
 test('drafts survive a reload and show in other tabs, without their secrets', async ({
   page,
   user,
