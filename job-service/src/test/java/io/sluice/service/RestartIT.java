@@ -1,6 +1,7 @@
 package io.sluice.service;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.testing.Checkout;
 import io.sluice.testing.RedisStandalone;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,6 +84,19 @@ class RestartIT {
                   .mapToObj(String::valueOf)
                   .toArray(String[]::new));
       assertThat(redis.commands().hget("first", "0")).isEqualTo("1");
+    }
+  }
+
+  @Test
+  void refusesAMisspeltSettingInOneSentence() {
+    try (ServiceProcess service =
+        new ServiceProcess(ServiceProcess.SMALL, "--sluice.tokn=hunter2")) {
+      assertThatThrownBy(service::start);
+
+      assertThat(service.process().awaitExit(Duration.ofMinutes(1))).isEqualTo(1);
+      assertThat(service.process().output())
+          .contains("\nThere is no such setting: sluice.tokn.")
+          .doesNotContain("\tat ", "hunter2");
     }
   }
 

@@ -1,6 +1,7 @@
 package io.sluice.service.cluster;
 
 import io.sluice.service.Refusal;
+import io.sluice.service.StartRefusal;
 import io.sluice.service.settings.Settings;
 import java.net.URI;
 import java.util.LinkedHashMap;
@@ -25,17 +26,17 @@ public final class Clusters {
 
   private void addRemote(String name, Settings.Remote remote) {
     if (name.equals(LOCAL)) {
-      throw new IllegalStateException("The name 'local' is taken; rename sluice.clusters.local.");
+      throw new StartRefusal("The name 'local' is taken; rename sluice.clusters.local.");
     }
     URI url = remote.url();
     String folder = remote.checkpointDir();
     if (url == null || url.getHost() == null || !url.toString().matches("https?://.+")) {
-      throw new IllegalStateException(
+      throw new StartRefusal(
           "sluice.clusters.%s.url must be its REST address, as in http://flink:8081."
               .formatted(name));
     }
     if (folder == null || folder.isBlank()) {
-      throw new IllegalStateException(
+      throw new StartRefusal(
           "sluice.clusters.%s.checkpoint-dir must name a folder that all its nodes share."
               .formatted(name));
     }

@@ -1,5 +1,6 @@
 package io.sluice.service.connection;
 
+import io.sluice.service.StartRefusal;
 import io.sluice.service.secret.Secrets;
 import io.sluice.service.settings.Settings;
 import java.util.LinkedHashMap;
@@ -40,7 +41,7 @@ public final class Connections {
     options.forEach(
         (key, value) -> {
           if (UNSET_PLACEHOLDER.matcher(value).matches()) {
-            throw new IllegalStateException(
+            throw new StartRefusal(
                 "sluice.connections.%s.%s is %s, which is not set.".formatted(name, key, value));
           }
         });

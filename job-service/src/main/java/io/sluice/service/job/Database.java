@@ -1,6 +1,7 @@
 package io.sluice.service.job;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.sluice.service.StartRefusal;
 import io.sluice.service.settings.DataDirectory;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -43,7 +44,7 @@ class Database {
         ResultSet taken = lock.executeQuery()) {
       if (!taken.next() || !taken.getBoolean(1)) {
         held.close();
-        throw new IllegalStateException("Another Sluice is using this database.");
+        throw new StartRefusal("Another Sluice is using this database.");
       }
     }
     return held;

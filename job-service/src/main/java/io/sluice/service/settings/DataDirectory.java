@@ -1,5 +1,6 @@
 package io.sluice.service.settings;
 
+import io.sluice.service.StartRefusal;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -24,7 +25,7 @@ public final class DataDirectory implements AutoCloseable {
         FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     if (lock.tryLock() == null) {
       lock.close();
-      throw new IllegalStateException("Another Sluice is using the data directory " + root);
+      throw new StartRefusal("Another Sluice is using the data directory " + root);
     }
     // Stored scripts and Flink's working files hold passwords.
     Files.createDirectories(store(), permissions("rwx------"));

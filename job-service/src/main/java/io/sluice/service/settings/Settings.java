@@ -19,7 +19,7 @@ import org.springframework.util.unit.DataSize;
  * @param defaults Flink settings that every script starts with
  * @param connections table options by connection name
  */
-@ConfigurationProperties("sluice")
+@ConfigurationProperties(prefix = "sluice", ignoreUnknownFields = false)
 public record Settings(
     @DefaultValue("") String token,
     File dataDir,
@@ -31,7 +31,9 @@ public record Settings(
     @DefaultValue Map<String, String> defaults,
     @DefaultValue Allow allow,
     Quotas limits,
-    Duration endedSeriesTtl) {
+    Duration endedSeriesTtl,
+    Duration historyCheckInterval,
+    boolean warmUp) {
 
   /**
    * The embedded Flink.
