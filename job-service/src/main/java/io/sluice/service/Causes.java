@@ -22,6 +22,7 @@ public final class Causes {
               + "|One or more fetchers have encountered|SplitFetcher thread|Internal server error"
               + "|Unable to create a (source|sink) for|Error while applying rule|Unexpected error in"
               + "|Exception while creating StreamOperatorStateContext|Could not restore .* from any of"
+              + "|Failed to asynchronously lookup entries|Failed to submit job"
               + "|Unrecoverable failure|The failure is not recoverable");
 
   private Causes() {}

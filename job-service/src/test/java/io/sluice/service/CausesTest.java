@@ -20,6 +20,14 @@ class CausesTest {
   }
 
   @Test
+  void aLookupsFaultStartsAtTheConnectorsMessage() {
+    Exception table = new IllegalStateException("Table 'stock', key 'k'");
+
+    assertThat(Causes.of(new Exception("Failed to asynchronously lookup entries with key", table)))
+        .isEqualTo("Table 'stock', key 'k'");
+  }
+
+  @Test
   void namesTheTypeOfARootWithoutAMessage() {
     assertThat(Causes.of(new RuntimeException(new NullPointerException())))
         .isEqualTo("NullPointerException");
