@@ -60,16 +60,17 @@ abstract class JobSuite {
     redis.rpush("trips", "a", "a", "a", "b", "b", "a");
     Job.until("all visits", () -> "5".equals(redis.get("Aachen")) && "3".equals(redis.get("Bern")));
 
+    // A remote cluster may refresh its counts between the reading of one task and the next.
     Job.until(
         "the counts",
         () ->
             job.metrics().at("/lookups/0/hits").asLong(0) == 6
+                && job.metrics().at("/operators/0/rowsOut").asLong(0) == 8
                 && job.metrics().at("/sinks/0/rows").asLong(0) == 8);
     JsonNode metrics = job.metrics();
     assertThat(metrics.at("/lookups/0/table").asString()).isEqualTo("my cities");
     assertThat(metrics.at("/lookups/0/misses").asLong()).isEqualTo(2);
     assertThat(metrics.at("/lookups/0/hitRatio").asDouble()).isEqualTo(0.75);
-    assertThat(metrics.at("/operators/0/rowsOut").asLong()).isEqualTo(8);
     String[] labels = {job.id(), "job_name=\"trips \\\"daily\\\"\"", "table=\"my cities\""};
     assertThat(client.series("sluice_lookup_cache_hits_total", labels)).isEqualTo(6);
     assertThat(client.series("sluice_lookup_cache_misses_total", labels)).isEqualTo(2);

@@ -136,6 +136,43 @@ class LocalJobsIT extends JobSuite {
   }
 
   @Test
+  void debugGoesOnAfterACappedInsertButARunDoesNot() {
+    String sql =
+        Sql.numbers(9)
+            + table("a (k STRING, n INT)", "'command' = 'rpush'")
+            + table("b (k STRING, n INT)", "'command' = 'rpush'")
+            + "INSERT INTO a SELECT 'a', n FROM numbers; INSERT INTO a VALUES ('a', 0);"
+            + "INSERT INTO b VALUES ('b', 0)";
+
+    assertThat(client.run(sql, "maxRows", 2).field("/endedBy")).isEqualTo("maxRows");
+    assertThat(redis.keys("*")).containsExactly("a");
+    Job job = client.run(sql, "mode", "debug", "maxRows", 2, "keyPrefix", "try:");
+    assertThat(job.field("/endedBy")).isEqualTo("maxRows");
+    assertThat(redis.lrange("try:a", 0, -1)).containsExactly("1", "2");
+    assertThat(redis.lrange("try:b", 0, -1)).containsExactly("0");
+  }
+
+  @Test
+  void debugShowsJustTheRowsThatATablesOwnLimitWrites() {
+    Job job =
+        client.run(
+            Sql.numbers(100)
+                + table(
+                    "list (k STRING, n INT)",
+                    "'command' = 'rpush', 'sink.limit' = 'true', 'sink.limit.max-num' = '3'")
+                + "INSERT INTO list SELECT 'list', n FROM numbers",
+            "mode",
+            "debug",
+            "rowsPerSecond",
+            1000);
+
+    assertThat(job.field("/endedBy")).isEqualTo("maxRows");
+    assertThat(redis.llen("list")).isEqualTo(3);
+    assertThat(job.changes()).hasSize(3);
+    assertThat(job.metrics().at("/sinks/0/rows").asLong()).isEqualTo(3);
+  }
+
+  @Test
   void eachModeHasItsDefaultLimits() {
     assertThat(
             Stream.of("run", "debug", "preview")

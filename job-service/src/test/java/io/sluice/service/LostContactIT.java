@@ -14,6 +14,10 @@ import io.sluice.testing.TcpProxy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,17 +28,19 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
  * A remote cluster that is out of reach, forgets its jobs or is of another version; the store is
- * PostgreSQL.
+ * PostgreSQL. These clusters have the connector in {@code lib/}.
  */
 class LostContactIT {
   private static final Duration OUTAGE = Duration.ofSeconds(30);
 
   private static final RedisStandalone REDIS = Shared.REDIS;
   @AutoClose private static FlinkCluster flink;
+  @AutoClose private static FlinkCluster stale;
   @AutoClose private static TcpProxy link;
   @AutoClose private static PostgresServer postgres;
   @AutoClose private static ServiceProcess service;
@@ -42,9 +48,14 @@ class LostContactIT {
   private static Client client;
 
   @BeforeAll
-  static void start() throws IOException {
+  static void start(@TempDir Path folder) throws IOException {
     REDIS.flush();
-    flink = FlinkSetup.of(FlinkVersion.V2_3).start();
+    flink = FlinkSetup.of(FlinkVersion.V2_3).lib(connector()).start();
+    stale =
+        FlinkSetup.of(FlinkVersion.V2_3)
+            .lib(anotherBuild(folder))
+            .config("web.refresh-interval", "1 h")
+            .start();
     link = TcpProxy.to(flink.restPort());
     postgres = PostgresServer.start();
     oldFlink = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -58,6 +69,7 @@ class LostContactIT {
     oldFlink.start();
     List<String> arguments =
         new ArrayList<>(Shared.remote("far", "http://127.0.0.1:" + link.port(), flink));
+    arguments.addAll(Shared.remote("stale", stale.url(), stale));
     arguments.addAll(
         Shared.remote("old", "http://127.0.0.1:" + oldFlink.getAddress().getPort(), flink));
     arguments.addAll(
@@ -79,6 +91,21 @@ class LostContactIT {
   @AfterAll
   static void stop() {
     oldFlink.stop(0);
+  }
+
+  private static Path connector() throws IOException {
+    Path lib = ServiceProcess.jar().resolveSibling("lib");
+    try (var jars = Files.newDirectoryStream(lib, "flink-sql-connector-redis-*.jar")) {
+      return jars.iterator().next();
+    }
+  }
+
+  private static Path anotherBuild(Path folder) throws IOException {
+    Path jar = Files.copy(connector(), folder.resolve(connector().getFileName()));
+    try (FileSystem entries = FileSystems.newFileSystem(jar)) {
+      Files.writeString(entries.getPath("Later.class"), "one more class");
+    }
+    return jar;
   }
 
   private static long runningOnFlink() {
@@ -146,6 +173,35 @@ class LostContactIT {
     assertThat(new Client(service, "old").offer("SELECT 1").refusal(409))
         .contains("runs Flink 1.20.3", "Use a 2.3.x cluster");
     assertThat(client.get("/clusters").text()).contains("INCOMPATIBLE");
+  }
+
+  @Test
+  void anotherBuildOfTheConnectorFailsTheJobsThatWouldUseIt() throws IOException {
+    Client other = new Client(service, "stale");
+    String insert =
+        Sql.table(REDIS, "o (k STRING, v STRING)", "'command' = 'set'")
+            + "INSERT INTO o VALUES ('built', 'x')";
+
+    assertThat(other.submit(insert).awaitState("FAILED").field("/error/message"))
+        .startsWith("A node of the cluster has another build of the Redis connector")
+        .contains(connector().getFileName().toString());
+    assertThat(REDIS.commands().exists("built")).isZero();
+    assertThat(other.run(insert, "mode", "preview").changes()).hasSize(1);
+    assertThat(client.run(insert, "mode", "debug").changes()).hasSize(1);
+    assertThat(REDIS.commands().get("built")).isEqualTo("x");
+  }
+
+  @Test
+  void aCancelFindsTheLastCheckpointWithoutWaitingForFlinksCache() {
+    Job job =
+        new Client(service, "stale")
+            .submit(Sql.QUICK_CHECKPOINTS + Sql.ENDLESS + "SELECT * FROM endless");
+    Job.until("some checkpoints' worth of rows", () -> job.changes().size() > 400);
+
+    job.cancel();
+    assertThat(Path.of(job.field("/resumesFrom/path").replace("file:", ""), "_metadata")).exists();
+    assertThat(stale.jobManager().output()).doesNotContain("NullPointerException");
+    client.delete(job.path());
   }
 
   @Test

@@ -41,12 +41,12 @@ final class Relay implements OperatorCoordinator, CoordinationRequestHandler {
     offer = null;
     offerAnswer.complete(null);
     fetchAnswer = new CompletableFuture<>();
-    return fetchAnswer.completeOnTimeout(null, HOLD_MILLIS, MILLISECONDS);
+    return fetchAnswer.completeOnTimeout(new Nothing(), HOLD_MILLIS, MILLISECONDS);
   }
 
   @Override
   public void close() {
-    fetchAnswer.complete(null);
+    fetchAnswer.complete(new Nothing());
   }
 
   @Override
@@ -74,6 +74,11 @@ final class Relay implements OperatorCoordinator, CoordinationRequestHandler {
 
   @Override
   public void executionAttemptReady(int subtask, int attempt, SubtaskGateway gateway) {}
+
+  /** The answer to a fetch in vain. For null, the JobManager would log an error. */
+  private static final class Nothing implements CoordinationResponse {
+    private static final long serialVersionUID = 1L;
+  }
 
   static final class Factory implements OperatorCoordinator.Provider {
     private static final long serialVersionUID = 1L;

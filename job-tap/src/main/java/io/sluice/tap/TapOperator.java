@@ -1,11 +1,15 @@
 package io.sluice.tap;
 
+import static org.apache.flink.util.ExceptionUtils.stringifyException;
+
 import io.sluice.redis.limit.Limit;
+import io.sluice.redis.limit.LimitReachedException;
 import io.sluice.redis.limit.Limiter;
 import io.sluice.redis.limit.Limits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.jobgraph.tasks.TaskOperatorEventGateway;
@@ -79,13 +83,25 @@ final class TapOperator extends AbstractStreamOperator<RowData>
         outbox.queue(shown(row));
       }
     } else if (limiter == null || limiter.admit()) {
-      List<byte[]> shown = shown(row);
-      output.collect(element);
-      outbox.passed(shown);
+      pass(element);
     }
     if (limiter != null) {
       limiter.reached().ifPresent(outbox::reached);
     }
+  }
+
+  private void pass(StreamRecord<RowData> element) throws IOException, InterruptedException {
+    List<byte[]> shown = shown(element.getValue());
+    try {
+      output.collect(element);
+    } catch (RuntimeException e) {
+      // A sink with a row limit of its own ends the job once it has written its last row.
+      if (LimitReachedException.find(stringifyException(e)).equals(Optional.of(Limit.MAX_ROWS))) {
+        outbox.passed(shown);
+      }
+      throw e;
+    }
+    outbox.passed(shown);
   }
 
   private List<byte[]> shown(RowData row) throws IOException {

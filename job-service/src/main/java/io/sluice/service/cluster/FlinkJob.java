@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.api.common.time.Deadline;
@@ -89,10 +88,7 @@ public final class FlinkJob {
       }
       graph.setClasspath(classpath);
     } else {
-      for (Path jar :
-          Stream.concat(launch.builtInJars().stream(), launch.addedJars().stream()).toList()) {
-        files.put(files.size() + ".jar", BodyPublishers.ofFile(jar));
-      }
+      Shipment.prepare(launch, rest).forEach(jar -> files.put(files.size() + ".jar", jar));
     }
     Map<String, ?> request =
         Map.of("executionPlanFileName", GRAPH_FILE, "jobJarFileNames", List.copyOf(files.keySet()));

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a Flink job is submitted with.
  *
- * @param builtInJars those of the service's own jars that a Flink distribution lacks
+ * @param builtInJars the service's own jars for the job's connectors and formats
  * @param addedJars the operator's jars, and the script's
  */
 public record Launch(

@@ -67,6 +67,15 @@ public final class StateFolder {
     }
   }
 
+  /** Whether the service sees what a Flink job writes. Flink makes the folder as the job starts. */
+  public boolean shows(String flinkJobId) {
+    try {
+      return folder.getFileSystem().exists(new Path(folder, flinkJobId));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
   /** Where a snapshot lies now: the operator may have moved the folder since it was taken. */
   String locate(Snapshot snapshot) {
     Path taken = new Path(snapshot.path());

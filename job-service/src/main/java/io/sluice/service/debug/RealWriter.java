@@ -1,8 +1,8 @@
 package io.sluice.service.debug;
 
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.functions.sink.legacy.OutputFormatSinkFunction;
 import org.apache.flink.streaming.api.transformations.SinkTransformation;
 import org.apache.flink.table.api.ValidationException;
@@ -18,14 +18,20 @@ import org.apache.flink.table.data.RowData;
  * Attaches a connector's own sink behind a tap, whichever way the connector provides it.
  *
  * @param mustBeImmediate whether to refuse a sink that holds writes back until a commit
+ * @param endsItself whether the sink ends the job at a limit of its own
  */
-public record RealWriter(String table, String connector, boolean mustBeImmediate) {
+public record RealWriter(
+    String table, String connector, boolean mustBeImmediate, boolean endsItself) {
 
   @SuppressWarnings("deprecation") // connectors still provide these
   DataStreamSink<?> write(
-      DataStream<RowData> rows,
+      SingleOutputStreamOperator<RowData> rows,
       DynamicTableSink.SinkRuntimeProvider provider,
       ProviderContext context) {
+    if (endsItself) {
+      // A tap that is chained to its source may be cut off from the sink, and run ahead of it.
+      rows.startNewChain();
+    }
     DataStreamSink<?> sink;
     if (provider instanceof DataStreamSinkProvider streams) {
       sink = streams.consumeDataStream(context, rows);

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.TableDistribution;
@@ -97,7 +98,7 @@ public final class TappedSink
     SinkRuntimeProvider provider = real.getSinkRuntimeProvider(context);
     return (DataStreamSinkProvider)
         (providerContext, rows) -> {
-          DataStream<RowData> tapped =
+          SingleOutputStreamOperator<RowData> tapped =
               rows.transform("Tap: " + wiring.table, rows.getType(), tap()).setParallelism(1);
           DataStreamSink<?> sink =
               wiring.writer == null

@@ -22,6 +22,11 @@ public final class TrialOptions {
             || options.containsKey("scan.consumer-group"));
   }
 
+  public static boolean hasOwnLimit(Map<String, String> options) {
+    return connector(options).equals("redis")
+        && Boolean.parseBoolean(options.getOrDefault("sink.limit", "").strip());
+  }
+
   public static Map<String, String> notConsuming(Map<String, String> options) {
     Map<String, String> changed = new HashMap<>(options);
     switch (connector(options)) {

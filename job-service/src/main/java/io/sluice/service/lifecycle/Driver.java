@@ -13,6 +13,7 @@ import io.sluice.service.cluster.Snapshot;
 import io.sluice.service.debug.EndedBy;
 import io.sluice.service.debug.JobLimits;
 import io.sluice.service.debug.Mode;
+import io.sluice.service.debug.Treatment;
 import io.sluice.service.job.JobState;
 import io.sluice.service.job.JobStore;
 import io.sluice.service.job.Run;
@@ -63,7 +64,7 @@ final class Driver {
           pause = SHORTEST_PAUSE_MILLIS;
         } else {
           // So that a remote job's end is seen within a few percent of the time that it took.
-          pause = Math.min(LONGEST_PAUSE_MILLIS, pause + 1 + pause / 16);
+          pause = Math.min(LONGEST_PAUSE_MILLIS, pause + 1 + pause / 64);
         }
       }
     } finally {
@@ -147,6 +148,10 @@ final class Driver {
       throws InterruptedException, IOException {
     Outline.Step step = program.outline().steps().get(index);
     Optional<EndedBy> spent = applyLimits(dataflow);
+    if (spent.equals(Optional.of(EndedBy.MAX_ROWS)) && isCappedTryOut()) {
+      moveOn();
+      return;
+    }
     if (spent.isPresent()) {
       live.report(Status.finished(spent.get()));
       return;
@@ -210,9 +215,8 @@ final class Driver {
       moveOn();
     } else if (end instanceof StepEnd.Over over
         && over.status().endedBy() == EndedBy.MAX_ROWS
-        && isPreview()
+        && isCappedTryOut()
         && !live.job().canceling()) {
-      // A preview writes nothing, so the later statements cannot act on a partial result.
       moveOn();
     } else if (end instanceof StepEnd.Failed failed) {
       fail(failed.cause());
@@ -227,13 +231,18 @@ final class Driver {
     return end != null;
   }
 
-  private boolean isPreview() {
-    return live.job().treatment().mode() == Mode.PREVIEW;
+  /**
+   * Whether a sink of a preview or debug job has had its {@code maxRows}. The later statements are
+   * then tried too; in a run they would act on a partial result.
+   */
+  private boolean isCappedTryOut() {
+    Treatment treatment = live.job().treatment();
+    return treatment.mode() != Mode.RUN
+        && treatment.limits().rowsLeft(live.tally().mostSinkRows()) <= 0;
   }
 
   private void moveOn() {
-    boolean capped =
-        isPreview() && live.job().treatment().limits().rowsLeft(live.tally().mostSinkRows()) <= 0;
+    boolean capped = isCappedTryOut();
     live.changeRun(
         run -> {
           int next = run.cursor().step() + 1;

@@ -32,6 +32,12 @@ final class StepWatch {
   /** A submission whose answer was lost may still be arriving. */
   private static final Duration LOST_AFTER = Duration.ofSeconds(5);
 
+  /**
+   * A remote cluster caches a job's tasks for seconds. Asked at once, it would go on saying that
+   * they are being deployed; asked often, it would only take time from the job.
+   */
+  private static final Duration REMOTE_TASKS_PAUSE = Duration.ofMillis(500);
+
   private static final Duration SLOT_NOTICE_AFTER = Duration.ofSeconds(1);
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
   private static final int FRUITLESS_RESTARTS = 5;
@@ -49,7 +55,8 @@ final class StepWatch {
   private Tasks tasks = Tasks.UNKNOWN;
   private Map<Reading, Long> readings = Map.of();
   private Checkpoints checkpoints;
-  private Deadline nextReading = Deadline.now();
+  private Deadline nextTasks;
+  private Deadline nextReading;
   private long countedUntil = System.nanoTime();
   private boolean working;
   private boolean worked;
@@ -74,9 +81,15 @@ final class StepWatch {
     this.outline = outline;
     this.adopted = adopted;
     checkpoints = adopted ? live.tally().checkpoints() : Checkpoints.NONE;
+    nextTasks = adopted ? Deadline.now() : tasksPause();
+    nextReading = nextTasks;
     step = outline.steps().get(live.run().cursor().step());
     taps = new Taps(live, results, flink, step);
     flink.whenEnded(live::wake);
+  }
+
+  private Deadline tasksPause() {
+    return Deadline.fromNow(cluster.embedded() ? Duration.ZERO : REMOTE_TASKS_PAUSE);
   }
 
   void noteRefusal(String reason) {
@@ -101,7 +114,6 @@ final class StepWatch {
     if (status.isGloballyTerminalState()) {
       return windUp(status);
     }
-    taps.start();
     if (verdict != null || live.job().canceling()) {
       if (status != JobStatus.CANCELLING) {
         flink.cancel();
@@ -109,6 +121,7 @@ final class StepWatch {
       return Optional.empty();
     }
     if (status != JobStatus.INITIALIZING) {
+      taps.start();
       observe(status);
     } else if (live.run().status().state() == JobState.UNREACHABLE) {
       live.report(Status.active(JobState.STARTING, null));
@@ -121,7 +134,9 @@ final class StepWatch {
 
   private void observe(JobStatus status) throws InterruptedException {
     boolean due = nextReading.isOverdue();
-    if (due || !working || status != JobStatus.RUNNING) {
+    boolean alive = status == JobStatus.RUNNING || status == JobStatus.CREATED;
+    if (due || !alive || (!working && nextTasks.isOverdue())) {
+      nextTasks = tasksPause();
       tasks = flink.tasks();
     }
     if (due) {
@@ -146,7 +161,7 @@ final class StepWatch {
         live.report(Status.restarting(cause.map(live::safe).orElse(null), slotShortage()));
       }
       cause.filter(unused -> isHopeless()).ifPresent(text -> verdict = failed(text));
-    } else if (status == JobStatus.RUNNING || status == JobStatus.CREATED) {
+    } else if (alive) {
       boolean first = live.run().status().state() != JobState.RUNNING;
       live.report(Status.active(first ? JobState.STARTING : JobState.RUNNING, slotShortage()));
     }
@@ -241,16 +256,26 @@ final class StepWatch {
     // To Flink, a stop is a finish whose last checkpoint is a savepoint.
     boolean plainFinish =
         status == JobStatus.FINISHED && !step.unbounded() && !adopted && !live.stopAsked();
+    // Flink's cached list may lack the last checkpoint; its folder does not.
+    StateFolder state = cluster.stateOf(live.job().id());
+    boolean askFolder =
+        status == JobStatus.CANCELED
+            && step.resumable()
+            && !cluster.embedded()
+            && state.shows(flink.id());
     if (cachesExpired == null) {
-      cachesExpired =
-          Deadline.fromNow(step.resumable() && !plainFinish ? cluster.cacheTime() : Duration.ZERO);
+      boolean waits = step.resumable() && !plainFinish && !askFolder;
+      cachesExpired = Deadline.fromNow(waits ? cluster.cacheTime() : Duration.ZERO);
     }
     FlinkJob.Outcome outcome = cachesExpired.hasTimeLeft() ? null : flink.outcome().orElse(null);
     if (outcome == null) {
       return Optional.empty();
     }
     boolean stopped = readCheckpoints().filter(Checkpoints.Checkpoint::stopping).isPresent();
-    readings = flink.counters(tasks);
+    if (askFolder) {
+      state.newestOf(flink.id()).ifPresent(last -> live.changeRun(run -> run.withNewest(last)));
+    }
+    readings = flink.counters(tasks.equals(Tasks.UNKNOWN) ? flink.tasks() : tasks);
     taps.finish(outcome);
     count();
     return Optional.of(closed(endOf(status, outcome.failure(), stopped), cluster.embedded()));

@@ -1,11 +1,9 @@
 package io.sluice.service.plan;
 
-import io.sluice.redis.limit.Limiter;
+import io.sluice.service.Jars;
 import io.sluice.service.policy.TablePolicy;
 import io.sluice.service.settings.Settings;
-import io.sluice.tap.Tap;
 import java.io.IOException;
-import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -89,7 +87,7 @@ public final class Library {
             option ->
                 option.getKey().equals(TablePolicy.CONNECTOR) || option.getKey().endsWith("format"))
         .flatMap(option -> named(option.getValue()))
-        .map(factory -> jarOf(factory.getClass()))
+        .map(factory -> Jars.of(factory.getClass()))
         .filter(
             jar ->
                 !addedJars.contains(jar)
@@ -97,16 +95,8 @@ public final class Library {
         .toList();
   }
 
-  static List<Path> tapJars() {
-    return List.of(jarOf(Tap.class), jarOf(Limiter.class));
-  }
-
   private Stream<Factory> named(String identifier) {
     return factories.get().stream()
         .filter(factory -> factory.factoryIdentifier().equals(identifier));
-  }
-
-  private static Path jarOf(Class<?> type) {
-    return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 }

@@ -177,11 +177,12 @@ final class TableGate implements Module, DynamicTableSourceFactory, DynamicTable
       return real;
     }
     boolean mayHoldBack = treatment.trial() && !declared.contains(TrialOptions.GUARANTEE);
+    boolean endsItself = treatment.trial() && TrialOptions.hasOwnLimit(options);
     return tapped(
         real,
         table,
         context,
-        new RealWriter(table, connector, mayHoldBack),
+        new RealWriter(table, connector, mayHoldBack, endsItself),
         treatment.mode() == Mode.DEBUG);
   }
 
@@ -191,7 +192,6 @@ final class TableGate implements Module, DynamicTableSourceFactory, DynamicTable
       Context context,
       @Nullable RealWriter writer,
       boolean shown) {
-    jars.addAll(Library.tapJars());
     ZoneId zone = ((TableConfig) context.getConfiguration()).getLocalTimeZone();
     ResolvedSchema schema = context.getCatalogTable().getResolvedSchema();
     return new TappedSink(

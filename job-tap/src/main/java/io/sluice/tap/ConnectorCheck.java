@@ -1,0 +1,67 @@
+package io.sluice.tap;
+
+import java.io.IOException;
+import java.io.InvalidObjectException;
+import java.net.JarURLConnection;
+import java.net.URL;
+import java.util.zip.ZipEntry;
+import org.apache.flink.api.common.ExecutionConfig;
+
+/**
+ * Keeps a job from running on another build of the Redis connector than the one that planned it.
+ *
+ * <p>Flink has no hook that runs on every node of a job. It does deserialize the job's {@link
+ * ExecutionConfig} with the job's classes, on the JobManager and at the start of each task. So this
+ * travels in its place, checks the node, and gives way to the real one.
+ */
+public final class ConnectorCheck extends ExecutionConfig {
+  private static final long serialVersionUID = 1L;
+
+  private static final String FACTORY = "io.sluice.redis.table.RedisTableFactory";
+
+  private final ExecutionConfig real;
+  private final String jarName;
+  private final long fingerprint;
+
+  /** Notes the build that this process has, and the name by which an operator knows its jar. */
+  public ConnectorCheck(ExecutionConfig real, String jarName) throws IOException {
+    this.real = real;
+    this.jarName = jarName;
+    fingerprint = fingerprint(factory());
+  }
+
+  private Object readResolve() throws IOException {
+    Class<?> found = factory();
+    boolean shipped = getClass().getClassLoader().equals(found.getClassLoader());
+    if (!shipped && fingerprint(found) != fingerprint) {
+      throw unfit("has another build of the Redis connector than the service");
+    }
+    return real;
+  }
+
+  private Class<?> factory() throws InvalidObjectException {
+    try {
+      return Class.forName(FACTORY, false, getClass().getClassLoader());
+    } catch (ClassNotFoundException e) {
+      throw unfit("lacks the Redis connector that its JobManager has");
+    }
+  }
+
+  private InvalidObjectException unfit(String fault) {
+    return new InvalidObjectException(
+        String.format(
+            "A node of the cluster %s. Put the service's %s into lib/ on every node, or the connector on none, and restart the cluster.",
+            fault, jarName));
+  }
+
+  /** Of the classes alone, so that two builds of the same source agree. */
+  private static long fingerprint(Class<?> member) throws IOException {
+    URL entry = member.getResource(member.getSimpleName() + ".class");
+    // The JVM keeps this file open, and so does not see a jar that is replaced without a restart.
+    return ((JarURLConnection) entry.openConnection())
+        .getJarFile().stream()
+            .filter(each -> each.getName().endsWith(".class"))
+            .mapToLong(ZipEntry::getCrc)
+            .sum();
+  }
+}
