@@ -1,7 +1,6 @@
 package io.sluice.bench.service;
 
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.JobStatus;
@@ -11,9 +10,9 @@ import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.Miss
 /**
  * Runs SQL through Flink's SQL Gateway, in a new session each time, as the service does.
  *
- * @param always the settings of every session
+ * @param preamble the statements that every session begins with
  */
-record GatewayRunner(Api api, Api cluster, Map<String, String> always) implements Runner {
+record GatewayRunner(Api api, Api cluster, List<String> preamble) implements Runner {
   @Override
   public AutoCloseable firstRow(List<String> statements) throws IOException, InterruptedException {
     String session = open(Map.of());
@@ -36,11 +35,11 @@ record GatewayRunner(Api api, Api cluster, Map<String, String> always) implement
     api.delete(session);
   }
 
-  private String open(Map<String, String> settings) throws IOException {
-    Map<String, String> all = new HashMap<>(always);
-    all.putAll(settings);
-    JsonNode session = api.post("/v2/sessions", Map.of("properties", all));
-    return "/v2/sessions/" + session.path("sessionHandle").asText();
+  private String open(Map<String, String> settings) throws IOException, InterruptedException {
+    JsonNode opened = api.post("/v2/sessions", Map.of("properties", settings));
+    String session = "/v2/sessions/" + opened.path("sessionHandle").asText();
+    execute(session, preamble);
+    return session;
   }
 
   /** Runs each statement up to its first row, and returns the last one's. */

@@ -53,6 +53,12 @@ public final class ServiceBench implements Callable<Integer> {
   @Option(names = "--rows", description = "Rows of the job, for OVERHEAD.")
   private int rows = 5_000_000;
 
+  @Option(names = "--plain", description = "Keep the connector out of the cluster's lib/.")
+  private boolean plain;
+
+  @Option(names = "--runs", description = "Timed runs of each contender, for OVERHEAD.")
+  private int runs = 9;
+
   @Override
   public Integer call() throws Exception {
     for (Part part : parts) {
@@ -81,12 +87,13 @@ public final class ServiceBench implements Callable<Integer> {
     times.print("With an empty data directory");
   }
 
-  private static void firstRow() throws Exception {
+  private void firstRow() throws Exception {
     List<String> script = List.of(ENDLESS, "SELECT n, UPPER(s) FROM endless WHERE n <> 0");
     race(
         "Submission to first row",
         20,
         21,
+        List.of(),
         (runner, times) -> times.take(() -> runner.firstRow(script)).close());
   }
 
@@ -104,8 +111,9 @@ public final class ServiceBench implements Callable<Integer> {
               "INSERT INTO counts SELECT 'list', n FROM numbers");
       race(
           "A job of " + rows + " rows",
-          2,
-          5,
+          3,
+          runs,
+          plain ? List.of("ADD JAR '" + Worker.sluiceJar() + "'") : List.of(),
           (runner, times) -> {
             redis.flush();
             times.take(
@@ -121,15 +129,10 @@ public final class ServiceBench implements Callable<Integer> {
   }
 
   /** Takes turns. The Gateway and the service's remote jobs share one session cluster. */
-  private static void race(String title, int warmUps, int runs, Trial trial) throws Exception {
-    Path connector = Path.of(Worker.sluiceJar());
-    try (FlinkCluster flink =
-            FlinkSetup.of(FlinkVersion.V2_3)
-                .lib(connector)
-                .jvmOptions(HEAP)
-                // A canceled job ends once this cache has expired, which is not being timed.
-                .config("web.refresh-interval", "200 ms")
-                .start();
+  private void race(String title, int warmUps, int runs, List<String> gatewayPreamble, Trial trial)
+      throws Exception {
+    FlinkSetup setup = FlinkSetup.of(FlinkVersion.V2_3).jvmOptions(HEAP);
+    try (FlinkCluster flink = (plain ? setup : setup.lib(Path.of(Worker.sluiceJar()))).start();
         ServiceProcess service =
             new ServiceProcess(
                 serviceOptions(),
@@ -141,12 +144,7 @@ public final class ServiceBench implements Callable<Integer> {
       runners.put("Sluice, session cluster", new ServiceRunner(api, "remote"));
       Api cluster = new Api(flink.url());
       Api gateway = new Api(flink.startGateway());
-      runners.put("SQL Gateway, connector in lib/", new GatewayRunner(gateway, cluster, Map.of()));
-      // As the service does: each job then uploads the connector, and loads and compiles it anew.
-      runners.put(
-          "SQL Gateway, connector shipped",
-          new GatewayRunner(
-              gateway, cluster, Map.of("pipeline.jars", connector.toUri().toString())));
+      runners.put("SQL Gateway", new GatewayRunner(gateway, cluster, gatewayPreamble));
       Map<String, Times> times = new LinkedHashMap<>();
       for (int run = -warmUps; run < runs; run++) {
         for (Map.Entry<String, Runner> runner : runners.entrySet()) {
@@ -155,7 +153,7 @@ public final class ServiceBench implements Callable<Integer> {
               run < 0 ? new Times() : times.computeIfAbsent(runner.getKey(), name -> new Times()));
         }
       }
-      Times.printHeader(title);
+      Times.printHeader(title + (plain ? ", plain cluster" : ", connector in lib/"));
       times.forEach((name, taken) -> taken.print(name));
     }
   }
