@@ -14,9 +14,6 @@ import io.sluice.testing.TcpProxy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,10 +47,10 @@ class LostContactIT {
   @BeforeAll
   static void start(@TempDir Path folder) throws IOException {
     REDIS.flush();
-    flink = FlinkSetup.of(FlinkVersion.V2_3).lib(connector()).start();
+    flink = FlinkSetup.of(FlinkVersion.V2_3).lib(ConnectorJar.own()).start();
     stale =
         FlinkSetup.of(FlinkVersion.V2_3)
-            .lib(anotherBuild(folder))
+            .lib(ConnectorJar.anotherBuild(folder))
             .config("web.refresh-interval", "1 h")
             .start();
     link = TcpProxy.to(flink.restPort());
@@ -91,21 +88,6 @@ class LostContactIT {
   @AfterAll
   static void stop() {
     oldFlink.stop(0);
-  }
-
-  private static Path connector() throws IOException {
-    Path lib = ServiceProcess.jar().resolveSibling("lib");
-    try (var jars = Files.newDirectoryStream(lib, "flink-sql-connector-redis-*.jar")) {
-      return jars.iterator().next();
-    }
-  }
-
-  private static Path anotherBuild(Path folder) throws IOException {
-    Path jar = Files.copy(connector(), folder.resolve(connector().getFileName()));
-    try (FileSystem entries = FileSystems.newFileSystem(jar)) {
-      Files.writeString(entries.getPath("Later.class"), "one more class");
-    }
-    return jar;
   }
 
   private static long runningOnFlink() {
@@ -184,7 +166,7 @@ class LostContactIT {
 
     assertThat(other.submit(insert).awaitState("FAILED").field("/error/message"))
         .startsWith("A node of the cluster has another build of the Redis connector")
-        .contains(connector().getFileName().toString());
+        .contains(ConnectorJar.own().getFileName().toString());
     assertThat(REDIS.commands().exists("built")).isZero();
     assertThat(other.run(insert, "mode", "preview").changes()).hasSize(1);
     assertThat(client.run(insert, "mode", "debug").changes()).hasSize(1);

@@ -2,41 +2,49 @@ package io.sluice.tap;
 
 import java.io.IOException;
 import java.io.InvalidObjectException;
+import java.io.ObjectInputStream;
 import java.net.JarURLConnection;
 import java.net.URL;
 import java.util.zip.ZipEntry;
 import org.apache.flink.api.common.ExecutionConfig;
+import org.apache.flink.api.common.serialization.SerializerConfig;
 
 /**
  * Keeps a job from running on another build of the Redis connector than the one that planned it.
  *
  * <p>Flink has no hook that runs on every node of a job. It does deserialize the job's {@link
  * ExecutionConfig} with the job's classes, on the JobManager and at the start of each task. So this
- * travels in its place, checks the node, and gives way to the real one.
+ * is a copy of that, which checks each node that reads it.
  */
 public final class ConnectorCheck extends ExecutionConfig {
   private static final long serialVersionUID = 1L;
 
   private static final String FACTORY = "io.sluice.redis.table.RedisTableFactory";
 
-  private final ExecutionConfig real;
+  private final SerializerConfig serializers;
   private final String jarName;
   private final long fingerprint;
 
   /** Notes the build that this process has, and the name by which an operator knows its jar. */
   public ConnectorCheck(ExecutionConfig real, String jarName) throws IOException {
-    this.real = real;
+    super(real.toConfiguration());
+    serializers = real.getSerializerConfig();
     this.jarName = jarName;
     fingerprint = fingerprint(factory());
   }
 
-  private Object readResolve() throws IOException {
+  @Override
+  public SerializerConfig getSerializerConfig() {
+    return serializers;
+  }
+
+  private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+    in.defaultReadObject();
     Class<?> found = factory();
     boolean shipped = getClass().getClassLoader().equals(found.getClassLoader());
     if (!shipped && fingerprint(found) != fingerprint) {
       throw unfit("has another build of the Redis connector than the service");
     }
-    return real;
   }
 
   private Class<?> factory() throws InvalidObjectException {
