@@ -1,16 +1,19 @@
 package io.sluice.redis.sink;
 
+import io.sluice.redis.client.Bytes;
 import io.sluice.redis.client.RedisLink;
 import io.sluice.redis.command.WritePlan;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends each batch when the one before is acknowledged. One more may wait its turn on the event
- * loop, so that Redis does not idle while the task thread wakes up.
+ * Has up to two batches on their way, so that Redis does not idle between them. The second goes at
+ * once if their order cannot matter, and otherwise when the first is acknowledged.
  */
 final class DirectOutlet implements Outlet {
   private final RedisLink link;
@@ -23,6 +26,7 @@ final class DirectOutlet implements Outlet {
   private final Consumer<Throwable> onFailure;
   private CompletableFuture<Void> last = CompletableFuture.completedFuture(null);
   private CompletableFuture<Void> beforeLast = last;
+  private Set<Bytes> lastKeys = Set.of();
 
   /** With a run, a marker keeps a retry from applying a batch twice. */
   DirectOutlet(
@@ -64,16 +68,21 @@ final class DirectOutlet implements Outlet {
     List<Chunk> chunks = run == null ? null : run.number(parcels);
     Supplier<CompletableFuture<Void>> send =
         chunks == null ? () -> plain.send(parcels) : () -> guarded.send(chunks);
+    // A marker counts a run's writes in their order, whatever their keys.
+    boolean isFree = run == null && Collections.disjoint(lastKeys, batch.keys.keySet());
+    lastKeys = batch.keys.keySet();
     RedisLink.await(beforeLast);
+    CompletableFuture<Void> turn = isFree ? beforeLast : last;
     beforeLast = last;
     last =
-        last.thenComposeAsync(ok -> metrics.timed(send), link.loop())
+        turn.thenComposeAsync(ok -> metrics.timed(send), link.loop())
             .whenComplete(
                 (ok, failure) -> {
                   if (failure != null) {
                     onFailure.accept(failure);
                   }
-                });
+                })
+            .runAfterBoth(beforeLast, () -> {});
   }
 
   @Override
