@@ -88,6 +88,7 @@ final class DirectOutlet implements Outlet {
   @Override
   public void drain() throws InterruptedException {
     RedisLink.await(last);
+    lastKeys = Set.of();
   }
 
   @Override

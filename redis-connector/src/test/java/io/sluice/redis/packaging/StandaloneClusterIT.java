@@ -74,6 +74,10 @@ class StandaloneClusterIT {
 
     WORKLOAD.assertStreamingResults(PARALLELISM);
     WORKLOAD.assertBatchResults();
+    assertThat(flink.jobManager().output())
+        .as("tasks, which show that the sink could read each query's key")
+        .contains("LiveRows -> sizes")
+        .doesNotContain("LiveRows -> busiest");
     await().atMost(PATIENCE).untilAsserted(() -> assertThat(WORKLOAD.connections()).isZero());
   }
 

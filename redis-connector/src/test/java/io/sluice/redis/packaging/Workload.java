@@ -55,7 +55,7 @@ final class Workload implements AutoCloseable {
         'command' = 'hincrby', 'key' = 'delays');
       CREATE TABLE busiest (flights BIGINT, city STRING) WITH (%1$s,
         'command' = 'zadd', 'key' = 'busiest');
-      CREATE TABLE sizes (flights BIGINT, origins BIGINT) WITH (%1$s, 'command' = 'hset', 'key' = 'sizes');
+      CREATE TABLE sizes (flights BIGINT) WITH (%1$s, 'command' = 'sadd', 'key' = 'sizes');
       CREATE TABLE log (state STRING) WITH (%1$s, 'command' = 'xadd', 'key' = 'log');
       CREATE TABLE copies (iata STRING, state STRING, PRIMARY KEY (iata) NOT ENFORCED) WITH (%1$s,
         'key' = 'copy:<iata>', 'format' = 'csv', 'ttl' = '1 h');
@@ -67,8 +67,7 @@ final class Workload implements AutoCloseable {
         GROUP BY city;
       INSERT INTO log SELECT a.state
         FROM departures d JOIN all_airports FOR SYSTEM_TIME AS OF d.pt a ON a.iata = d.origin;
-      INSERT INTO sizes SELECT n, COUNT(*)
-        FROM (SELECT COUNT(*) AS n FROM departures GROUP BY origin) GROUP BY n;
+      INSERT INTO sizes SELECT COUNT(*) FROM departures GROUP BY origin;
       INSERT INTO copies SELECT * FROM airports;
       """
         .formatted(redis.sql(), cities.sql());
@@ -98,7 +97,7 @@ final class Workload implements AutoCloseable {
         .hasSize(300)
         .filteredOn(entry -> entry.getBody().equals(Map.of("state", "NY")))
         .hasSize(100);
-    assertThat(redis.commands().hgetall("sizes")).isEqualTo(Map.of("100", "4"));
+    assertThat(redis.commands().smembers("sizes")).containsOnly("100");
     assertThat(redis.commands().get("copy:JFK")).isEqualTo("JFK,NY");
     assertThat(redis.commands().ttl("copy:JFK")).isBetween(1L, 3600L);
     assertThat(Integer.parseInt(cities.node().info("keyspace_hits")))
