@@ -3,6 +3,7 @@ package io.sluice.redis.table;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * soon as it has one.
  */
 final class SinkInput {
+  /** As in {@code Rank[5]}, or {@code Rank(strategy=...)} where names are not simplified. */
+  private static final Pattern RANK = Pattern.compile("\\bRank[\\[(]");
+
   private final ProviderContext context;
   private final DataStream<?> rows;
 
@@ -45,7 +49,7 @@ final class SinkInput {
    */
   private boolean isRanked() {
     return rows.getTransformation().getTransitivePredecessors().stream()
-        .anyMatch(step -> step.getName().contains("Rank"));
+        .anyMatch(step -> RANK.matcher(step.getName()).find());
   }
 
   private <T> Optional<T> ofNode(String name, Class<T> type) {

@@ -55,9 +55,27 @@ class SavepointTest {
       INSERT INTO scanned SELECT CAST(brake(n) AS INT) FROM stock;
       """;
 
+  /** Those of this name belong to the script below. */
+  private static final String UPDATES = "updates";
+
+  private static final String SCRIPT_OF_UPDATES =
+      """
+      CREATE TABLE words (w STRING) WITH (%1$s, 'command' = 'lpop', 'key' = 'words');
+      CREATE TABLE counts (n BIGINT) WITH (%1$s, 'command' = 'sadd', 'key' = 'counts');
+      INSERT INTO counts SELECT COUNT(*) FROM words GROUP BY w;
+      """;
+
   @AutoClose private final RedisStandalone redis = RedisSetup.standalone().start();
 
-  static List<Path> kept() throws IOException {
+  static Stream<Path> kept() throws IOException {
+    return allKept().stream().filter(folder -> !folder.endsWith(UPDATES));
+  }
+
+  static Stream<Path> keptOfUpdates() throws IOException {
+    return allKept().stream().filter(folder -> folder.endsWith(UPDATES));
+  }
+
+  private static List<Path> allKept() throws IOException {
     try (Stream<Path> files = Files.walk(MODULE.resolve("src/test/resources/savepoints"))) {
       return files
           .filter(file -> file.endsWith("_metadata"))
@@ -100,29 +118,33 @@ class SavepointTest {
   }
 
   /** Two words have the count 1. The sink must still know of both when one of them moves on. */
-  @Test
-  void theRowsOfAnEntryOutlastRescaling() {
-    String script =
-        """
-        CREATE TABLE words (w STRING) WITH (%1$s, 'command' = 'lpop', 'key' = 'words');
-        CREATE TABLE counts (n BIGINT) WITH (%1$s, 'command' = 'sadd', 'key' = 'counts');
-        INSERT INTO counts SELECT n FROM (SELECT w, COUNT(*) AS n FROM words GROUP BY w)
-          GROUP BY UPPER(w), n;
-        """
-            .formatted(redis.sql());
-    redis.commands().rpush("words", "a", "b");
-    String savepoint;
-    try (Job job = Job.start(Job.sql(Job.checkpointed(2), script))) {
-      job.await(() -> assertThat(redis.commands().smembers("counts")).contains("1"));
-      job.awaitCheckpoint();
-      savepoint = job.stop();
-    }
+  @ParameterizedTest
+  @MethodSource("keptOfUpdates")
+  void theKeptRowsOfAnEntryAreRestored(Path folder) throws IOException {
+    RedisDump.load(redis.commands(), folder.resolve("redis.tsv"));
     redis.commands().rpush("words", "a");
-    try (Job job = Job.restore(Job.sql(Job.checkpointed(3), script), savepoint)) {
+    try (Job job = Job.restore(planUpdates(3), folder.toUri().toString())) {
       job.await(() -> assertThat(redis.commands().smembers("counts")).contains("2"));
       job.stop();
     }
     assertThat(redis.commands().smembers("counts")).containsOnly("1", "2");
+  }
+
+  @Test
+  void thisBuildsRowsOfAnEntryAreRestored() throws IOException {
+    redis.commands().rpush("words", "a", "b");
+    Path stopped;
+    try (Job job = Job.start(planUpdates(2))) {
+      job.await(() -> assertThat(redis.commands().smembers("counts")).contains("1"));
+      job.awaitCheckpoint();
+      stopped = record(UPDATES, job.stop());
+    }
+    redis.flush();
+    theKeptRowsOfAnEntryAreRestored(stopped);
+  }
+
+  private StreamExecutionEnvironment planUpdates(int parallelism) {
+    return Job.sql(Job.checkpointed(parallelism), SCRIPT_OF_UPDATES.formatted(redis.sql()));
   }
 
   private Path record(String name, String savepoint) throws IOException {

@@ -163,9 +163,11 @@ class ShuffledUpdatesTest extends SqlTestBase {
           TABLE joined                                            | true
           SELECT COUNT(*), n FROM numbers GROUP BY n              | true
           SELECT n, COUNT(*) FROM numbers GROUP BY n              | false
+          SELECT n, COUNT(*) FROM Ranks GROUP BY n                | false
           SELECT * FROM numbers a JOIN numbers b ON a.n = b.n + 1 | false
           """)
   void onlyRowsThatMayShareAnEntryCostState(String query, boolean kept) {
+    sql.start("CREATE TABLE Ranks LIKE numbers");
     sql.table("t (k BIGINT, n BIGINT)", "");
 
     assertThat(plan(query).contains("LiveRows")).isEqualTo(kept);
