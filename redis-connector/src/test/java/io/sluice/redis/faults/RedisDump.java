@@ -23,6 +23,7 @@ final class RedisDump {
       switch (redis.type(key)) {
         case "string" -> commands.add(List.of("SET", key, redis.get(key)));
         case "list" -> commands.add(command(redis.lrange(key, 0, -1).stream(), "RPUSH", key));
+        case "set" -> commands.add(command(redis.smembers(key).stream(), "SADD", key));
         case "hash" -> commands.add(command(pairs(redis.hgetall(key)), "HSET", key));
         case "stream" -> addStream(redis, key, commands);
         default -> throw new AssertionError(key + " is a " + redis.type(key));
