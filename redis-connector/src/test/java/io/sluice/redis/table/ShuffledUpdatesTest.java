@@ -11,6 +11,7 @@ import io.sluice.redis.Sql;
 import io.sluice.redis.SqlTestBase;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.api.CompiledPlan;
 import org.apache.flink.table.api.PlanReference;
 import org.apache.flink.table.api.Schema;
@@ -59,11 +60,10 @@ class ShuffledUpdatesTest extends SqlTestBase {
 
   @Test
   void aLateRetractionTakesOnlyItsOwnRow() throws Exception {
-    sql.streams.setParallelism(1);
-    sql.tables.getConfig().set("parallelism.default", "1");
     var changes =
-        sql.streams.fromData(
-            Types.ROW_NAMED(new String[] {"k", "v"}, Types.STRING, Types.STRING),
+        inOneSubtask(
+            "k",
+            "v",
             Row.ofKind(INSERT, "overtaken", "1"),
             Row.ofKind(UPDATE_AFTER, "overtaken", "3"),
             Row.ofKind(UPDATE_BEFORE, "overtaken", "1"),
@@ -87,11 +87,10 @@ class ShuffledUpdatesTest extends SqlTestBase {
 
   @Test
   void aRowKeepsTheKeyThatAnotherGivesUp() throws Exception {
-    sql.streams.setParallelism(1);
-    sql.tables.getConfig().set("parallelism.default", "1");
     var changes =
-        sql.streams.fromData(
-            Types.ROW_NAMED(new String[] {"id", "seat"}, Types.STRING, Types.STRING),
+        inOneSubtask(
+            "id",
+            "seat",
             Row.ofKind(INSERT, "a", "1"),
             Row.ofKind(INSERT, "b", "2"),
             Row.ofKind(UPDATE_BEFORE, "a", "1"),
@@ -114,11 +113,10 @@ class ShuffledUpdatesTest extends SqlTestBase {
 
   @Test
   void aRowThatFlinkReplacedUnderItsPrimaryKeyDoesNotComeBack() throws Exception {
-    sql.streams.setParallelism(1);
-    sql.tables.getConfig().set("parallelism.default", "1");
     var changes =
-        sql.streams.fromData(
-            Types.ROW_NAMED(new String[] {"id", "v"}, Types.STRING, Types.STRING),
+        inOneSubtask(
+            "id",
+            "v",
             Row.ofKind(INSERT, "gone", "1"),
             Row.ofKind(UPDATE_AFTER, "gone", "2"),
             Row.ofKind(DELETE, "gone", "2"),
@@ -191,6 +189,13 @@ class ShuffledUpdatesTest extends SqlTestBase {
                 "INSERT INTO t SELECT c, COUNT(*) FROM (SELECT COUNT(*) c FROM t GROUP BY n) GROUP BY c",
                 JSON_EXECUTION_PLAN))
         .doesNotContain("LiveRows");
+  }
+
+  private DataStream<Row> inOneSubtask(String first, String second, Row... changes) {
+    sql.streams.setParallelism(1);
+    sql.tables.getConfig().set("parallelism.default", "1");
+    return sql.streams.fromData(
+        Types.ROW_NAMED(new String[] {first, second}, Types.STRING, Types.STRING), changes);
   }
 
   private String plan(String query) {
