@@ -3,9 +3,8 @@ package io.sluice.redis.sink;
 import io.sluice.redis.client.Bytes;
 import io.sluice.redis.client.RedisLink;
 import io.sluice.redis.command.WritePlan;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -26,7 +25,9 @@ final class DirectOutlet implements Outlet {
   private final Consumer<Throwable> onFailure;
   private CompletableFuture<Void> last = CompletableFuture.completedFuture(null);
   private CompletableFuture<Void> beforeLast = last;
-  private Set<Bytes> lastKeys = Set.of();
+
+  /** The sorted hashes of the last batch's keys. The keys themselves would keep its rows alive. */
+  private int[] lastKeys = {};
 
   /** With a run, a marker keeps a retry from applying a batch twice. */
   DirectOutlet(
@@ -68,9 +69,11 @@ final class DirectOutlet implements Outlet {
     List<Chunk> chunks = run == null ? null : run.number(parcels);
     Supplier<CompletableFuture<Void>> send =
         chunks == null ? () -> plain.send(parcels) : () -> guarded.send(chunks);
+    int[] keys = batch.keys.keySet().stream().mapToInt(Bytes::hashCode).sorted().toArray();
     // A marker counts a run's writes in their order, whatever their keys.
-    boolean isFree = run == null && Collections.disjoint(lastKeys, batch.keys.keySet());
-    lastKeys = batch.keys.keySet();
+    boolean isFree =
+        run == null && Arrays.stream(keys).allMatch(key -> Arrays.binarySearch(lastKeys, key) < 0);
+    lastKeys = keys;
     RedisLink.await(beforeLast);
     CompletableFuture<Void> turn = isFree ? beforeLast : last;
     beforeLast = last;
@@ -88,7 +91,6 @@ final class DirectOutlet implements Outlet {
   @Override
   public void drain() throws InterruptedException {
     RedisLink.await(last);
-    lastKeys = Set.of();
   }
 
   @Override
